@@ -1,0 +1,44 @@
+"""Collects the case files under tests/, and gives docstring examples a user's names."""
+
+import os
+import tomllib
+
+import pytest
+
+pytest.register_assert_rewrite("tests.cases")
+os.environ["MPLBACKEND"] = "agg"
+
+from pylm import datasets  # noqa: E402
+from tests.cases import check, user_scope  # noqa: E402
+
+
+class CaseFile(pytest.File):
+    def collect(self):
+        for case in tomllib.loads(self.path.read_text("utf-8"))["case"]:
+            yield Case.from_parent(self, name=case["id"], case=case)
+
+
+class Case(pytest.Item):
+    def __init__(self, *, case, **arguments):
+        super().__init__(**arguments)
+        self.case = case
+
+    def runtest(self):
+        check(self.case)
+
+    def repr_failure(self, excinfo):
+        return f"{self.case['py']}\n{excinfo.getrepr(style='short', tbfilter=False)}"
+
+    def reportinfo(self):
+        return self.path, None, self.name
+
+
+def pytest_collect_file(file_path, parent):
+    if file_path.suffix == ".toml" and file_path.name != "pyproject.toml":
+        return CaseFile.from_parent(parent, path=file_path)
+    return None
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _names_for_docstring_examples(doctest_namespace):
+    doctest_namespace.update(user_scope(" ".join(datasets.__all__)))

@@ -1,0 +1,84 @@
+"""Exceptions and warnings, and the wording that they share."""
+
+import difflib
+import sys
+import warnings
+from collections.abc import Iterable, Sequence
+from types import FrameType
+
+
+class PylmError(Exception):
+    """The base of every fault that pylm reports.
+
+    >>> try:
+    ...     lm("mpg ~ wieght", data=mtcars)
+    ... except PylmError as error:
+    ...     print(error)
+    object 'wieght' not found...
+    """
+
+
+class FormulaError(PylmError):
+    """A formula or an R expression cannot be parsed, expanded or evaluated."""
+
+
+class DataError(PylmError):
+    """The data, or a file that holds them, cannot be used as asked."""
+
+
+class ArgumentError(PylmError):
+    """An argument has a value that the function cannot take."""
+
+
+class LimitError(PylmError):
+    """The input is past one of the stated limits."""
+
+
+class FitError(PylmError):
+    """A fit or an optimisation could not be carried out."""
+
+
+class PylmWarning(UserWarning):
+    """A warning that R would give too.
+
+    >>> import warnings
+    >>> warnings.simplefilter("ignore", PylmWarning)
+    """
+
+
+def user_frame() -> tuple[FrameType, int]:
+    """The nearest stack frame outside pylm, and how far above the caller it is."""
+    frame, depth = sys._getframe(1), 0
+    while frame.f_back and _is_internal(frame):
+        frame, depth = frame.f_back, depth + 1
+    return frame, depth
+
+
+def _is_internal(frame: FrameType) -> bool:
+    # Verbs dispatch through functools, whose frames lie between pylm's own.
+    module = str(frame.f_globals.get("__name__"))
+    return module.startswith("pylm.") or module == "functools"
+
+
+def warn(message: str) -> None:
+    """Raise a `PylmWarning` that points at the user's line."""
+    warnings.warn(message, PylmWarning, stacklevel=user_frame()[1] + 1)
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A clause that offers the nearest known name, or nothing when none is near."""
+    by_folded = {candidate.strip().casefold(): candidate for candidate in known}
+    nearest = difflib.get_close_matches(name.casefold(), by_folded, n=1)
+    return f"; did you mean '{by_folded[nearest[0]]}'?" if nearest else ""
+
+
+def match_choice(argument: str, given: object, choices: Sequence[str]) -> str:
+    """The choice that `given` spells or abbreviates, as R's ``match.arg`` finds it."""
+    if isinstance(given, str) and given:
+        if given in choices:
+            return given
+        matches = [choice for choice in choices if choice.startswith(given)]
+        if len(matches) == 1:
+            return matches[0]
+    listed = ", ".join(f'"{choice}"' for choice in choices)
+    raise ArgumentError(f"'{argument}' should be one of {listed}, not {given!r}")
