@@ -1,0 +1,1 @@
+"""Evaluating R expressions on Python data, without ``eval``."""

@@ -1,0 +1,144 @@
+"""The table of R functions that expressions may call, and R's matching of their arguments.
+
+A function is ordinary Python under one of four decorators. Its parameters before ``/``, and its
+``*args``, are *inputs*, with a value for each row. The rest are *settings*, frozen when the model
+is fitted. Each annotation says how R's value is converted, and ``na_rm`` answers to ``na.rm``::
+
+    @rowwise("log")
+    def log(x: Numbers, /, base: float = math.e) -> Numbers: ...
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from types import NoneType, UnionType
+from typing import Any, Literal, TypeAlias, TypeVar, Union, get_args, get_origin
+
+import numpy as np
+
+from pylm.errors import FormulaError, did_you_mean
+from pylm.rlang.coercion import as_factor, as_logical, as_numbers
+from pylm.rlang.values import Factor, Logical, Numbers, Value
+
+Kind: TypeAlias = Literal["rowwise", "summary", "learned", "whole"]
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Step:
+    """What a learned function returns: the row-wise function to apply, and what it learned."""
+
+    def __init__(self, function: str, **learned: object) -> None:
+        self.function, self.learned = function, learned
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    r_name: str
+    convert: Callable[[Any], Any]
+    is_input: bool
+    default: object
+
+
+@dataclass(frozen=True)
+class RFunction:
+    name: str
+    kind: Kind
+    run: Callable[..., Any]
+
+    @cached_property
+    def parameters(self) -> tuple[Parameter, ...]:
+        """The parameters in order; R's ``...`` has that as its `r_name`."""
+        return tuple(
+            Parameter(
+                p.name,
+                "..." if p.kind is p.VAR_POSITIONAL else p.name.rstrip("_").replace("_", "."),
+                _converter(p.annotation),
+                p.kind in (p.POSITIONAL_ONLY, p.VAR_POSITIONAL),
+                p.default,
+            )
+            for p in inspect.signature(self.run, eval_str=True).parameters.values()
+        )
+
+    def match(self, names: Sequence[str | None]) -> list[Parameter]:
+        """The parameter that takes each argument: by exact name, then by prefix, then in order."""
+        free = {parameter.r_name: parameter for parameter in self.parameters}
+        matched = {i: free.pop(name) for i, name in enumerate(names) if name and name in free}
+        for i, name in enumerate(names):
+            if i in matched or not name:
+                continue
+            before_dots = list(free)[: list(free).index("...")] if "..." in free else list(free)
+            starts = [candidate for candidate in before_dots if candidate.startswith(name)]
+            if len(starts) == 1:
+                matched[i] = free.pop(starts[0])
+            elif "..." not in free:
+                raise FormulaError(f"unused argument '{name}'{did_you_mean(name, free)}")
+        for i in range(len(names)):
+            if i not in matched:
+                if not free:
+                    raise FormulaError("too many arguments")
+                first = "..." if names[i] else next(iter(free))
+                matched[i] = free[first] if first == "..." else free.pop(first)
+        for parameter in free.values():
+            if parameter.default is inspect.Parameter.empty and parameter.r_name != "...":
+                raise FormulaError(f"argument '{parameter.r_name}' is missing, with no default")
+        return [matched[i] for i in range(len(names))]
+
+
+FUNCTIONS: dict[str, RFunction] = {}
+
+
+def _registrar(kind: Kind) -> Callable[..., Callable[[F], F]]:
+    def decorator(*names: str) -> Callable[[F], F]:
+        def register(function: F) -> F:
+            FUNCTIONS.update({name: RFunction(name, kind, function) for name in names})
+            return function
+
+        return register
+
+    return decorator
+
+
+#: Each row of the result depends on that row of the inputs alone: ``log``, ``ifelse``.
+rowwise = _registrar("rowwise")
+#: Takes `Column` inputs and gives a constant, which `predict` reuses: ``mean``, ``quantile``.
+summary = _registrar("summary")
+#: Takes `Column` inputs and gives a `Step`, which is then applied to them: ``poly``, ``cut``.
+learned = _registrar("learned")
+#: Needs all rows at once and in order, so it cannot be replayed: ``rank``, ``diff``.
+whole = _registrar("whole")
+
+
+def _one(value: Value) -> float:
+    numbers = as_numbers(value)
+    if len(numbers) != 1 or np.isnan(numbers[0]):
+        raise FormulaError("a single number is needed")
+    return float(numbers[0])
+
+
+def _one_string(value: Value) -> str:
+    factor = as_factor(value)
+    if len(factor) != 1 or factor.codes[0] < 0:
+        raise FormulaError("a single string is needed")
+    return str(factor.levels[factor.codes[0]])
+
+
+_CONVERTERS: dict[object, Callable[[Any], Any]] = {
+    Numbers: as_numbers,
+    Logical: as_logical,
+    Factor: as_factor,
+    float: _one,
+    int: lambda value: int(_one(value)),
+    bool: lambda value: bool(_one(value)),
+    str: _one_string,
+}
+
+
+def _converter(annotation: object) -> Callable[[Any], Any]:
+    if get_origin(annotation) in (Union, UnionType):
+        choices = [choice for choice in get_args(annotation) if choice is not NoneType]
+        annotation = choices[0] if len(choices) == 1 else None
+    return _CONVERTERS.get(annotation, lambda value: value)
