@@ -1,0 +1,119 @@
+"""How R applies a distribution function: recycling, labels, and the warning about NaN."""
+
+import contextlib
+import functools
+import inspect
+from collections.abc import Callable, Sequence
+from typing import Any, ParamSpec, Protocol, TypeAlias, cast, overload
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pylm.errors import ArgumentError, warn
+
+# To a caller, a number or any array of numbers; inside a formula for them, float64 that broadcasts.
+Numbers: TypeAlias = Any
+
+_Unlabelled: TypeAlias = float | Sequence[float] | NDArray[Any] | None
+_Vector: TypeAlias = "_Unlabelled | pd.Series[Any]"
+_Parameters = ParamSpec("_Parameters")
+_SWITCHES = frozenset({"log", "lower_tail", "log_p"})
+
+
+class Elementwise(Protocol[_Parameters]):
+    """Numbers give a float, arrays give an array, and a Series or DataFrame keeps its labels."""
+
+    @overload
+    def __call__(self, *args: float | None, **kwargs: float | None) -> float: ...  # type: ignore[overload-overlap]
+    @overload
+    def __call__(self, *args: _Unlabelled, **kwargs: _Unlabelled) -> NDArray[np.float64]: ...
+    @overload
+    def __call__(self, *args: _Vector, **kwargs: _Vector) -> "pd.Series[float]": ...
+    @overload
+    def __call__(self, *args: _Parameters.args, **kwargs: _Parameters.kwargs) -> pd.DataFrame: ...
+
+
+def elementwise(formula: Callable[_Parameters, Numbers]) -> Elementwise[_Parameters]:
+    """Make a public function of a formula that takes float64 and gives NaN outside its domain."""
+    signature = inspect.signature(formula)
+    names = tuple(signature.parameters)
+    quietly: Callable[..., Numbers] = np.errstate(all="ignore")(formula)
+
+    @functools.wraps(formula)
+    def function(*args: Any, **kwargs: Any) -> Any:
+        given = dict(zip(names, args, strict=False), **kwargs)
+        if len(given) < len(args) + len(kwargs):
+            signature.bind(*args, **kwargs)  # Raises Python's own error for such a call.
+        numbers = {
+            name: _as_floats(name, value)
+            for name, value in given.items()
+            if name not in _SWITCHES
+            and not (value is None and signature.parameters[name].default is None)
+        }
+        shape = _recycle(numbers)
+        result = quietly(**(given | numbers))
+        undefined = np.isnan(result)
+        if np.count_nonzero(undefined):
+            inputs_missing = functools.reduce(np.logical_or, map(np.isnan, numbers.values()))
+            if np.any(undefined & ~inputs_missing):
+                warn("NaNs produced")
+        return _labelled(result, given) if shape else float(result)
+
+    return cast("Elementwise[_Parameters]", function)
+
+
+def _as_floats(name: str, value: Any) -> Numbers:
+    if isinstance(value, float | int):
+        return np.float64(value)
+    is_factor = isinstance(getattr(value, "dtype", None), pd.CategoricalDtype)
+    with contextlib.suppress(TypeError, ValueError):
+        array = np.asarray(value)
+        if array.dtype.kind == "O":
+            array = np.array(np.where(pd.isna(array), np.nan, array).tolist())
+        if array.dtype.kind in "biuf" and value is not None and not is_factor:
+            return array.astype(np.float64, copy=False)
+    raise ArgumentError(f"non-numeric argument '{name}' to a distribution function")
+
+
+def _recycle(numbers: dict[str, Numbers]) -> tuple[int, ...]:
+    """Repeat the shorter vectors, down columns as in R, to the shape that is returned."""
+    vectors = {name: array for name, array in numbers.items() if array.ndim}
+    if not vectors:
+        return ()
+    model = max(vectors.values(), key=lambda array: (array.size or np.inf, array.ndim))
+    for name, array in vectors.items():
+        if array.shape != model.shape:
+            numbers[name] = np.resize(array.T, model.shape[::-1]).T
+    return tuple(model.shape)
+
+
+def _labelled(result: Numbers, given: dict[str, Any]) -> Any:
+    for value in given.values():
+        if isinstance(value, pd.Series) and value.shape == result.shape:
+            return pd.Series(result, value.index, copy=False)
+        if isinstance(value, pd.DataFrame) and value.shape == result.shape:
+            return pd.DataFrame(result, value.index, value.columns, copy=False)
+    return result
+
+
+def amend(
+    values: Numbers, where: Numbers, formula: Callable[..., Numbers], *arguments: Numbers
+) -> Numbers:
+    """`values`, with `formula(*arguments)` in the places `where`, and worked out only there."""
+    if not np.count_nonzero(where):
+        return values
+    values, where, *spread = np.broadcast_arrays(values, where, *arguments)
+    amended = values.copy()
+    amended[where] = formula(*(argument[where] for argument in spread))
+    return amended
+
+
+def overrule(values: Numbers, where: Numbers, value: Numbers) -> Numbers:
+    """``np.where(where, value, values)``, at next to no cost when `where` is nowhere."""
+    return np.where(where, value, values) if np.count_nonzero(where) else values
+
+
+def only_if(valid: Numbers, values: Numbers) -> Numbers:
+    """`values` where the parameters are `valid`, and NaN elsewhere."""
+    return overrule(values, np.logical_not(valid), np.nan)

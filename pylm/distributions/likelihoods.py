@@ -1,0 +1,111 @@
+"""The Poisson, binomial, gamma and exponential densities, all built on the Poisson's."""
+
+import numpy as np
+from scipy.special import gammaln, xlog1py, xlogy
+
+from pylm.distributions.elementwise import Numbers, amend, elementwise, only_if, overrule
+from pylm.errors import ArgumentError, warn
+
+_STIRLING_FROM = 30
+_STIRLING_SERIES = (1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)
+_WHOLE_TOLERANCE = 1e-9
+
+
+def log_poisson(x: Numbers, mean: Numbers) -> Numbers:
+    """log(meanˣ e⁻ᵐᵉᵃⁿ / x!), where x need not be whole."""
+    direct = xlogy(x, mean) - mean - gammaln(x + 1)
+    cancels = (x > _STIRLING_FROM) & (mean > x / 8) & (mean < x * 8)
+    return overrule(amend(direct, cancels, _saddle_point, x, mean), mean == np.inf, -np.inf)
+
+
+def _saddle_point(x: Numbers, mean: Numbers) -> Numbers:
+    """Loader's (2000) form, in which the large terms have cancelled beforehand."""
+    stirling_error = np.polyval(_STIRLING_SERIES, 1 / (x * x)) / x
+    half_deviance = x * np.log1p((x - mean) / mean) - (x - mean)
+    return -0.5 * np.log(2 * np.pi * x) - stirling_error - half_deviance
+
+
+def log_binomial(successes: Numbers, failures: Numbers, p: Numbers, q: Numbers) -> Numbers:
+    """The log binomial probability, as that of two Poisson counts given their total."""
+    size = successes + failures
+    joint = log_poisson(successes, size * p) + log_poisson(failures, size * q)
+    return joint - log_poisson(size, size)
+
+
+def log_gamma_density(x: Numbers, shape: Numbers) -> Numbers:
+    """The log density of the gamma distribution with scale 1."""
+    inside = log_poisson(shape, x) + np.log(shape) - np.log(x)
+    at_zero = overrule(inside, x == 0, xlogy(shape - 1, 0))
+    return overrule(at_zero, (x < 0) | ((shape == np.inf) & (x > 0)), -np.inf)
+
+
+def _is_fractional(x: Numbers) -> Numbers:
+    return np.abs(x - np.rint(x)) > _WHOLE_TOLERANCE * np.maximum(1, np.abs(x))
+
+
+def _impossible_count(x: Numbers, largest: Numbers) -> Numbers:
+    fractional = _is_fractional(x)
+    if np.count_nonzero(fractional):
+        warn(f"non-integer x = {np.extract(fractional, x)[0]:f}")
+    return fractional | (x < 0) | (np.rint(x) > largest) | (x == np.inf)
+
+
+@elementwise
+def dpois(x: Numbers, lambda_: Numbers, log: bool = False) -> Numbers:
+    """The Poisson probability of the count `x`. R's `lambda` is `lambda_`.
+
+    >>> round(dpois(2, 3.5), 7)
+    0.184959
+    """
+    logged = overrule(log_poisson(np.rint(x), lambda_), _impossible_count(x, np.inf), -np.inf)
+    return only_if((lambda_ >= 0) & ~np.isnan(x), logged if log else np.exp(logged))
+
+
+@elementwise
+def dbinom(x: Numbers, size: Numbers, prob: Numbers, log: bool = False) -> Numbers:
+    """The binomial probability of `x` successes in `size` trials.
+
+    >>> round(dbinom(3, 10, 0.5), 7)
+    0.1171875
+    """
+    valid = (prob >= 0) & (prob <= 1) & (size >= 0) & ~_is_fractional(size)
+    successes, trials = np.rint(x), np.rint(size)
+    failures = trials - successes
+    all_alike = xlogy(successes, prob) + xlog1py(failures, -prob)
+    mixed = (successes > 0) & (failures > 0)
+    logged = amend(all_alike, mixed, log_binomial, successes, failures, prob, 1 - prob)
+    logged = overrule(logged, _impossible_count(x, trials), -np.inf)
+    return only_if(valid, logged if log else np.exp(logged))
+
+
+@elementwise
+def dexp(x: Numbers, rate: Numbers = 1, log: bool = False) -> Numbers:
+    """The exponential density.
+
+    >>> round(dexp(1, rate=2), 7)
+    0.2706706
+    """
+    exponent = overrule(-rate * x, (x < 0) | (x == np.inf), -np.inf)
+    density = np.log(rate) + exponent if log else rate * np.exp(exponent)
+    return only_if((rate >= 0) & (rate < np.inf), density)
+
+
+@elementwise
+def dgamma(
+    x: Numbers, shape: Numbers, rate: Numbers = None, scale: Numbers = None, log: bool = False
+) -> Numbers:
+    """The gamma density, given its `rate` (1 by default) or its `scale`.
+
+    >>> round(dgamma(2, shape=3, scale=0.5), 7)
+    0.2930502
+    """
+    if scale is None:
+        scale = 1.0 if rate is None else 1 / rate
+    elif rate is not None:
+        complaint = "specify 'rate' or 'scale' but not both"
+        if not np.all(np.abs(rate * scale - 1) < 1e-15):
+            raise ArgumentError(complaint)
+        warn(complaint)
+    logged = log_gamma_density(x / scale, shape) - np.log(scale)
+    logged = overrule(logged, (scale == np.inf) & (np.abs(x) > 0), -np.inf)
+    return only_if((shape >= 0) & (scale > 0), logged if log else np.exp(logged))

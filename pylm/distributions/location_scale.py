@@ -1,0 +1,105 @@
+"""The normal and logistic distributions."""
+
+import numpy as np
+from scipy import special
+
+from pylm.distributions.elementwise import Numbers, elementwise, only_if, overrule
+from pylm.distributions.tails import log_complement
+
+LOG_ROOT_TWO_PI = 0.9189385332046728
+
+
+@elementwise
+def dnorm(x: Numbers, mean: Numbers = 0, sd: Numbers = 1, log: bool = False) -> Numbers:
+    """The normal density.
+
+    >>> round(dnorm(0.3, log=True), 7)
+    -0.9639385
+    """
+    z = (x - mean) / sd
+    if log:
+        density = -(LOG_ROOT_TWO_PI + 0.5 * z * z + np.log(sd))
+    else:
+        density = np.exp(-0.5 * z * z) / np.sqrt(2 * np.pi) / sd
+    if np.count_nonzero(sd <= 0):
+        point_mass = np.where(x == mean, np.inf, -np.inf if log else 0.0)
+        density = only_if(sd >= 0, np.where((sd == 0) & ~np.isnan(x - mean), point_mass, density))
+    return density
+
+
+@elementwise
+def pnorm(
+    q: Numbers, mean: Numbers = 0, sd: Numbers = 1, lower_tail: bool = True, log_p: bool = False
+) -> Numbers:
+    """The normal distribution function.
+
+    >>> round(pnorm(1.96), 7)
+    0.9750021
+    """
+    z = only_if(sd >= 0, overrule((q - mean) / sd, (sd == 0) & (q - mean == 0), np.inf))
+    return (special.log_ndtr if log_p else special.ndtr)(z if lower_tail else -z)
+
+
+@elementwise
+def qnorm(
+    p: Numbers, mean: Numbers = 0, sd: Numbers = 1, lower_tail: bool = True, log_p: bool = False
+) -> Numbers:
+    """The normal quantile function.
+
+    >>> round(qnorm(0.975), 6)
+    1.959964
+    """
+    z = special.ndtri_exp(p) if log_p else special.ndtri(p)
+    return _rescaled(z if lower_tail else -z, mean, sd)
+
+
+@elementwise
+def dlogis(x: Numbers, location: Numbers = 0, scale: Numbers = 1, log: bool = False) -> Numbers:
+    """The logistic density.
+
+    >>> dlogis(0)
+    0.25
+    """
+    distance = np.abs((x - location) / only_if(scale > 0, scale))
+    odds = np.exp(-distance)
+    spread = scale * (1 + odds) ** 2
+    return -(distance + np.log(spread)) if log else odds / spread
+
+
+@elementwise
+def plogis(
+    q: Numbers,
+    location: Numbers = 0,
+    scale: Numbers = 1,
+    lower_tail: bool = True,
+    log_p: bool = False,
+) -> Numbers:
+    """The logistic distribution function: the inverse of the logit.
+
+    >>> round(plogis(0.4), 7)
+    0.5986877
+    """
+    z = (q - location) / only_if(scale > 0, scale)
+    return (special.log_expit if log_p else special.expit)(z if lower_tail else -z)
+
+
+@elementwise
+def qlogis(
+    p: Numbers,
+    location: Numbers = 0,
+    scale: Numbers = 1,
+    lower_tail: bool = True,
+    log_p: bool = False,
+) -> Numbers:
+    """The logistic quantile function: the logit.
+
+    >>> round(qlogis(0.75), 6)
+    1.098612
+    """
+    z = p - log_complement(p) if log_p else special.logit(p)
+    return _rescaled(z if lower_tail else -z, location, scale)
+
+
+def _rescaled(z: Numbers, location: Numbers, scale: Numbers) -> Numbers:
+    at_an_end = np.isinf(z) & ~np.isnan(location + scale)
+    return overrule(location + only_if(scale >= 0, scale) * z, at_an_end, z)

@@ -1,0 +1,120 @@
+"""The law of χ²(df1, ncp) / (χ²(df2) / df2): df1 times an F, or a chi-squared if df2 is infinite.
+
+Parameters are taken to be valid, and df1 finite.
+"""
+
+import functools
+from collections.abc import Callable
+
+import numpy as np
+from scipy import special
+
+from pylm.distributions.elementwise import Numbers, amend, overrule
+from pylm.distributions.likelihoods import log_binomial, log_gamma_density, log_poisson
+from pylm.distributions.tails import (
+    LOG_REMOTE_PROBABILITY,
+    log_complement,
+    log_tail,
+    search_quantile,
+)
+
+_MIXTURE_OFFSETS = np.arange(-80, 81)[:, None]
+
+
+def log_density(x: Numbers, df1: Numbers, df2: Numbers, ncp: Numbers) -> Numbers:
+    """The log density at `x`."""
+    noncentral = functools.partial(_log_mixture, _central_log_density)
+    return amend(_central_log_density(x, df1, df2), ncp > 0, noncentral, x, df1, df2, ncp)
+
+
+def probability(
+    q: Numbers, df1: Numbers, df2: Numbers, ncp: Numbers, *, lower: bool, log: bool
+) -> Numbers:
+    """The probability of the lower or the upper tail at `q`, or its logarithm."""
+
+    def noncentral(*at: Numbers) -> Numbers:
+        logged = _noncentral_log_tail(*at, lower=lower)
+        return logged if log else np.exp(logged)
+
+    q = np.maximum(q, 0)
+    central = (_central_log_tail if log else _central_tail)(q, df1, df2, lower=lower)
+    return amend(central, ncp > 0, noncentral, q, df1, df2, ncp)
+
+
+def quantile(
+    tail: Numbers, logged: Numbers, lower: Numbers, df1: Numbers, df2: Numbers, ncp: Numbers
+) -> Numbers:
+    """The point that cuts off `tail`, whose logarithm is `logged`, below it or above it."""
+    x = amend(np.nan, df2 == np.inf, _chi_squared_quantile, tail, lower, df1)
+    x = amend(x, df2 < np.inf, _beta_quantile, tail, lower, df1, df2)
+    unsolved = (logged < LOG_REMOTE_PROBABILITY) | (ncp > 0) | ~(x > 1e-300) | (x > 1e300)
+    search = functools.partial(search_quantile, functools.partial(probability, log=True))
+    x = amend(x, unsolved & np.isfinite(logged + df1), search, logged, lower, df1, df2, ncp)
+    x = overrule(x, logged == -np.inf, np.where(lower, 0, np.inf))
+    return np.where(np.isnan(tail + ncp), np.nan, x)
+
+
+def _chi_squared_quantile(tail: Numbers, lower: Numbers, df: Numbers) -> Numbers:
+    half = amend(np.nan, lower, special.gammaincinv, df / 2, tail)
+    return 2 * amend(half, ~lower, special.gammainccinv, df / 2, tail)
+
+
+def _beta_quantile(tail: Numbers, lower: Numbers, df1: Numbers, df2: Numbers) -> Numbers:
+    near, far = np.where(lower, (df1, df2), (df2, df1)) / 2
+    # The beta quantile and its complement are each found directly, so neither loses digits.
+    odds = special.betaincinv(near, far, tail) / special.betainccinv(far, near, tail)
+    return df2 * np.where(lower, odds, 1 / odds)
+
+
+def _central_log_density(x: Numbers, df1: Numbers, df2: Numbers) -> Numbers:
+    chi_squared = log_gamma_density(x / 2, df1 / 2) - np.log(2)
+    return amend(
+        chi_squared, (df2 < np.inf) & (x > 0) & (x < np.inf), _beta_log_density, x, df1, df2
+    )
+
+
+def _beta_log_density(x: Numbers, df1: Numbers, df2: Numbers) -> Numbers:
+    binomial = log_binomial(df1 / 2, df2 / 2, x / (x + df2), df2 / (x + df2))
+    return binomial + np.log(df1 * df2 / (df1 + df2) / 2) - np.log(x)
+
+
+def _central_tail(q: Numbers, df1: Numbers, df2: Numbers, *, lower: bool) -> Numbers:
+    fisher, gamma = (
+        (special.fdtr, special.gammainc) if lower else (special.fdtrc, special.gammaincc)
+    )
+    p = amend(fisher(df1, df2, q / df1), df2 == np.inf, gamma, df1 / 2, q / 2)
+    return overrule(overrule(p, q == 0, not lower), q == np.inf, lower)
+
+
+_central_log_tail = functools.partial(log_tail, _central_tail, _central_log_density)
+
+
+def _noncentral_log_tail(
+    q: Numbers, df1: Numbers, df2: Numbers, ncp: Numbers, *, lower: bool
+) -> Numbers:
+    def sum_of(side: bool) -> Callable[..., Numbers]:
+        return functools.partial(_log_mixture, functools.partial(_central_log_tail, lower=side))
+
+    # Only the tail away from the centre has its largest terms where `_log_mixture` looks.
+    below_centre = q < df1 + ncp
+    outer = amend(np.nan, below_centre, sum_of(True), q, df1, df2, ncp)
+    outer = amend(outer, ~below_centre, sum_of(False), q, df1, df2, ncp)
+    return np.where(below_centre == lower, outer, log_complement(outer))
+
+
+def _log_mixture(
+    log_central: Callable[..., Numbers], x: Numbers, df1: Numbers, df2: Numbers, ncp: Numbers
+) -> Numbers:
+    """A noncentral law is the central one on df1 + 2j degrees of freedom, where j is Poisson.
+
+    The terms make a smooth bell in j, so when it is wide every few of them stand for the rest.
+    """
+    inside = np.where(np.isfinite(x), np.maximum(x, 0), 0)
+    # Successive terms of the density are equal where j² + linear·j = constant.
+    linear = (df1 - ncp * inside / (inside + df2)) / 2
+    constant = ncp / 4 * inside * (1 - (inside - df1) / (inside + df2))
+    peak = np.rint(np.sqrt(linear * linear / 4 + np.maximum(constant, 0)) - linear / 2)
+    stride = np.maximum(1, np.floor(np.sqrt(peak) / 4))
+    j = peak + stride * _MIXTURE_OFFSETS
+    terms = log_poisson(j, ncp / 2) + log_central(x, df1 + 2 * np.maximum(j, 0), df2)
+    return special.logsumexp(np.where(j < 0, -np.inf, terms), axis=0) + np.log(stride)

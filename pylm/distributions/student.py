@@ -1,0 +1,116 @@
+"""Student's t distribution."""
+
+import functools
+
+import numpy as np
+from scipy import special
+
+from pylm.distributions.elementwise import Numbers, amend, elementwise, only_if, overrule
+from pylm.distributions.likelihoods import log_poisson
+from pylm.distributions.location_scale import LOG_ROOT_TWO_PI
+from pylm.distributions.tails import LOG_REMOTE_PROBABILITY, log_tail, search_quantile, smaller_tail
+
+# Beyond this the square of t overflows.
+_HUGE = 1e150
+# Nearer to 0 than this, the noncentral density is closer to its value at 0 than can be worked out.
+_NEARLY_ZERO = 1e-8
+
+
+@elementwise
+def dt(x: Numbers, df: Numbers, ncp: Numbers = None, log: bool = False) -> Numbers:
+    """The density of Student's t.
+
+    >>> round(dt(1, df=5), 7)
+    0.2196798
+    """
+    logged = _log_density(x, df)
+    if ncp is not None:
+        logged = amend(logged, ncp != 0, _log_noncentral_density, x, df, ncp)
+    return only_if(df > 0, logged if log else np.exp(logged))
+
+
+@elementwise
+def pt(
+    q: Numbers, df: Numbers, ncp: Numbers = None, lower_tail: bool = True, log_p: bool = False
+) -> Numbers:
+    """The distribution function of Student's t.
+
+    >>> round(pt(2.1, 10), 7)
+    0.9689614
+    """
+    p = (_log_tail if log_p else _tail)(q, df, lower=lower_tail)
+    if ncp is not None:
+        sign = 1 if lower_tail else -1
+        noncentral = _noncentral_below(sign * q, df, sign * ncp)
+        p = np.where(ncp == 0, p, np.log(noncentral) if log_p else noncentral)
+    return only_if(df > 0, p)
+
+
+@elementwise
+def qt(
+    p: Numbers, df: Numbers, ncp: Numbers = None, lower_tail: bool = True, log_p: bool = False
+) -> Numbers:
+    """The quantile function of Student's t.
+
+    >>> round(qt(0.975, df=7), 6)
+    2.364624
+    """
+    tail, logged, lower = smaller_tail(p, lower_tail, log_p)
+    distance = np.abs(special.stdtrit(df, tail))
+    remote = (logged < LOG_REMOTE_PROBABILITY) | (distance > _HUGE)
+    distance = amend(
+        distance, remote, functools.partial(search_quantile, _log_tail), logged, False, df
+    )
+    sign = np.where(lower, -1.0, 1.0)
+    quantile = sign * distance + 0.0  # Adding 0 keeps the median from being −0.
+    if ncp is not None:
+        noncentral = -sign * amend(
+            special.nctdtrit(df, -sign * ncp, tail),
+            df == np.inf,
+            np.subtract,
+            -sign * ncp,
+            distance,
+        )
+        quantile = np.where(ncp == 0, quantile, noncentral)
+    return only_if(df > 0, overrule(quantile, logged == -np.inf, sign * np.inf))
+
+
+def _log_density(x: Numbers, df: Numbers) -> Numbers:
+    half = df / 2
+    log_gamma_ratio = log_poisson(half, half) - log_poisson(half - 0.5, half)
+    log_kernel = overrule(
+        np.log1p(x * x / df), np.abs(x) > _HUGE, 2 * np.log(np.abs(x)) - np.log(df)
+    )
+    logged = overrule(log_gamma_ratio - (half + 0.5) * log_kernel, df == np.inf, -0.5 * x * x)
+    return logged - LOG_ROOT_TWO_PI
+
+
+def _tail(q: Numbers, df: Numbers, *, lower: bool) -> Numbers:
+    t = q if lower else -q
+    return amend(special.stdtr(df, t), np.abs(t) > _HUGE, _power_law_below, t, df)
+
+
+def _power_law_below(t: Numbers, df: Numbers) -> Numbers:
+    beyond = np.exp(_log_density(t, df) + np.log(np.abs(t) / df))
+    beyond = np.where(np.isinf(t) | (df == np.inf), 0.0, beyond)
+    return np.where(t < 0, beyond, 1 - beyond)
+
+
+_log_tail = functools.partial(log_tail, _tail, _log_density)
+
+
+def _noncentral_below(t: Numbers, df: Numbers, ncp: Numbers) -> Numbers:
+    p = special.nctdtr(df, ncp, t)
+    # SciPy gives NaN, rather than 0 or 1, where its series has no digits left.
+    p = overrule(p, np.isnan(p) & ~np.isnan(t - ncp), t > ncp)
+    return np.clip(overrule(p, df == np.inf, special.ndtr(t - ncp)), 0, 1)
+
+
+def _log_noncentral_density(x: Numbers, df: Numbers, ncp: Numbers) -> Numbers:
+    """The density is df / x times a difference of two probabilities, taken in the smaller tail."""
+    sign = np.where(x > ncp, -1, 1)
+    t, shift = sign * x, sign * ncp
+    wider = _noncentral_below(t * np.sqrt(1 + 2 / df), df + 2, shift)
+    logged = np.log(np.abs(df / t * (wider - _noncentral_below(t, df, shift))))
+    logged = np.where(np.abs(x) < _NEARLY_ZERO, _log_density(0.0, df) - ncp * ncp / 2, logged)
+    return np.where(df == np.inf, _log_density(x - ncp, df), logged)

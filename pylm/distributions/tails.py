@@ -1,0 +1,81 @@
+"""Tail probabilities and quantiles that stay accurate where a probability underflows."""
+
+import functools
+from collections.abc import Callable
+
+import numpy as np
+from scipy.special import logsumexp
+
+from pylm.distributions.elementwise import Numbers, amend, only_if
+
+# SciPy's probabilities, and before them its quantiles, lose digits on the way to underflow.
+_TINY_PROBABILITY = 1e-250
+LOG_REMOTE_PROBABILITY = -100.0
+
+_SLOPE_STEP = 1e-6
+_INFINITY_BITS = np.float64(np.inf).view(np.int64)
+
+
+def log_tail(
+    tail: Callable[..., Numbers],
+    log_density: Callable[..., Numbers],
+    q: Numbers,
+    *parameters: Numbers,
+    lower: bool,
+) -> Numbers:
+    """The logarithm of ``tail(q, *parameters, lower=lower)``, accurate near 0 and near 1."""
+    p = tail(q, *parameters, lower=lower)
+    logged = amend(
+        np.log(p), p > 0.5, lambda *at: np.log1p(-tail(*at, lower=not lower)), q, *parameters
+    )
+    underflows = (p < _TINY_PROBABILITY) & np.isfinite(q) & (q != 0)
+    return amend(logged, underflows, functools.partial(_log_far_tail, log_density), q, *parameters)
+
+
+def _log_far_tail(log_density: Callable[..., Numbers], q: Numbers, *parameters: Numbers) -> Numbers:
+    """Integrate the density beyond `q` by Gauss–Laguerre: in log|x| it falls nearly exponentially."""
+
+    def log_height(shift: Numbers) -> Numbers:
+        return log_density(q * np.exp(shift), *parameters) + np.log(np.abs(q)) + shift
+
+    nodes, weights = (column[:, None] for column in np.polynomial.laguerre.laggauss(12))
+    start = log_height(0.0)
+    slope = (log_height(_SLOPE_STEP) - start) / _SLOPE_STEP
+    area = logsumexp(log_height(-nodes / slope) + nodes + np.log(weights), axis=0)
+    return np.where(np.isfinite(start), area - np.log(np.abs(slope)), start)
+
+
+def log_complement(log_p: Numbers) -> Numbers:
+    """log(1 − p) from log(p)."""
+    return np.where(log_p > -np.log(2), np.log(-np.expm1(log_p)), np.log1p(-np.exp(log_p)))
+
+
+def smaller_tail(p: Numbers, lower_tail: bool, log_p: bool) -> tuple[Numbers, Numbers, Numbers]:
+    """The smaller of the two tails that `p` describes, its logarithm, and whether it is lower."""
+    given, other = (np.exp(p), -np.expm1(p)) if log_p else (p, 1 - p)
+    is_given = given <= other
+    tail = np.minimum(given, other)
+    tail = only_if(tail >= 0, tail)
+    logged = np.where(is_given, p, np.log(tail)) if log_p else np.log(tail)
+    return tail, logged, is_given == bool(lower_tail)
+
+
+def search_quantile(
+    log_probability: Callable[..., Numbers], target: Numbers, lower: Numbers, *parameters: Numbers
+) -> Numbers:
+    """The x ≥ 0 whose tail has the logarithm `target`, by bisecting the floats themselves.
+
+    Positive floats are in the order of their bits, so 63 halvings reach the last digit.
+    """
+    low, high = np.zeros(target.shape, np.int64), np.full(target.shape, _INFINITY_BITS)
+    while np.any(high - low > 1):
+        middle = low + (high - low) // 2
+        x = middle.view(np.float64)
+        excess = np.empty_like(x)
+        for side, sign in ((True, 1), (False, -1)):
+            at = lower == side
+            if at.any():
+                found = log_probability(x[at], *(each[at] for each in parameters), lower=side)
+                excess[at] = sign * (found - target[at])
+        low, high = np.where(excess < 0, (middle, high), (low, middle))
+    return np.where(low == 0, 0.0, high.view(np.float64))
