@@ -1,0 +1,110 @@
+"""Python's containers as R's kinds of vector, and the text of their elements."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype
+
+from pylm.printing.labels import label_text, label_texts
+from pylm.printing.numbers import format_numbers
+from pylm.printing.text import escape
+
+Kind = Literal[
+    "numeric", "integer", "logical", "character", "factor", "Date", "POSIXct", "difftime"
+]
+
+_KINDS: dict[str, Kind] = {
+    "floating": "numeric",
+    "mixed-integer-float": "numeric",
+    "decimal": "numeric",
+    "integer": "integer",
+    "integer-na": "integer",
+    "boolean": "logical",
+    "empty": "logical",
+    "categorical": "factor",
+    "date": "Date",
+    "datetime": "POSIXct",
+    "datetime64": "POSIXct",
+    "timedelta": "difftime",
+    "timedelta64": "difftime",
+}
+_SECONDS_IN = {"days": 86_400, "hours": 3600, "mins": 60, "secs": 1}
+
+
+@dataclass(frozen=True)
+class Vector:
+    """A column of values and the class that it would have in R."""
+
+    kind: Kind
+    values: "pd.Series[Any]"
+
+    def head(self, count: int) -> "Vector":
+        return self if count >= len(self.values) else Vector(self.kind, self.values.iloc[:count])
+
+    def numbers(self) -> np.ndarray[Any, np.dtype[np.float64]]:
+        return self.values.to_numpy(dtype=float, na_value=np.nan)
+
+    def levels(self) -> list[str]:
+        return label_texts(self.values.cat.categories)
+
+    def durations(self) -> tuple[np.ndarray[Any, np.dtype[np.float64]], str]:
+        """Time differences in the largest unit that the shortest of them fills, and that unit."""
+        seconds = self.values.dt.total_seconds().to_numpy(dtype=float, na_value=np.nan)
+        known = np.abs(seconds[~np.isnan(seconds)])
+        # Whole days are most likely differences of dates, which R counts in days even when zero.
+        shortest = known.min() if (known % _SECONDS_IN["days"]).any() else np.inf
+        unit = next((unit for unit, size in _SECONDS_IN.items() if shortest >= size), "secs")
+        return seconds / _SECONDS_IN[unit], unit
+
+    def texts(self, digits: int | None = None, *, quote: bool = False) -> list[str]:
+        """Each element as R prints it. Only doubles come padded to one width."""
+        if self.kind == "numeric":
+            return format_numbers(self.numbers(), digits)
+        if self.kind == "difftime":
+            amounts, unit = self.durations()
+            return [f"{amount} {unit}" for amount in format_numbers(amounts, digits)]
+        if self.kind == "factor":
+            levels = [*map(escape, self.levels()), "<NA>"]
+            return [levels[code] for code in self.values.cat.codes.tolist()]
+        shown = self._times() if self.kind in ("Date", "POSIXct") else self.values
+        elements = zip(shown.tolist(), shown.isna().tolist(), strict=True)
+        if self.kind == "integer":
+            return ["NA" if missing else str(value) for value, missing in elements]
+        if self.kind == "logical":
+            return [
+                "NA" if missing else "TRUE" if value else "FALSE" for value, missing in elements
+            ]
+        mark, na = ('"', "NA") if quote else ("", "<NA>")
+        return [
+            na if missing else escape(value if type(value) is str else label_text(value), mark)
+            for value, missing in elements
+        ]
+
+    def _times(self) -> "pd.Series[str]":
+        clock = "" if _all_midnight(self.values) else " %H:%M:%S"
+        return self.values.dt.strftime("%Y-%m-%d" + clock)
+
+
+def as_vector(values: Any) -> Vector:
+    """Any one-dimensional container as R would see it. A naive time at midnight is a date."""
+    if isinstance(values, list | tuple) and any(value is None for value in values):
+        values = np.array(values, dtype=object)
+    series = values if isinstance(values, pd.Series) else pd.Series(values, copy=False)
+    if isinstance(series.dtype, pd.ArrowDtype) and series.dtype.name.startswith("dictionary"):
+        series = pd.Series(series.array.__arrow_array__().to_pandas())  # type: ignore[attr-defined]
+    kind = _KINDS.get(
+        infer_dtype(series.dropna() if series.dtype == object else series), "character"
+    )
+    if kind == "difftime":
+        series = pd.to_timedelta(series)
+    elif kind in ("Date", "POSIXct"):
+        series = pd.Series(pd.DatetimeIndex(series))
+        kind = "Date" if series.dt.tz is None and _all_midnight(series) else "POSIXct"
+    return Vector(kind, series)
+
+
+def _all_midnight(times: "pd.Series[Any]") -> bool:
+    known = times.dropna()
+    return bool((known == known.dt.normalize()).all())

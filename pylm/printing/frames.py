@@ -1,0 +1,29 @@
+"""R's layout of data frames, and of the matrices that pylm returns as DataFrames."""
+
+import pandas as pd
+
+from pylm.printing.cells import as_vector
+from pylm.printing.labels import has_unnamed_rows, is_default_index, label_texts, row_labels
+from pylm.printing.matrices import format_matrix, layout_columns, rows_within_limit
+from pylm.printing.text import escape
+from pylm.printing.vectors import layout_vector, omission_note
+
+
+def format_frame(
+    frame: pd.DataFrame, digits: int | None = None, *, row_names: bool = True, right: bool = True
+) -> str:
+    """R's text for a data frame."""
+    height, width = frame.shape
+    columns = None if is_default_index(frame.columns) else label_texts(frame.columns)
+    if has_unnamed_rows(frame):
+        return format_matrix(frame.to_numpy(), None, columns, digits)
+    if width == 0:
+        return f"data frame with 0 columns and {height} row{'s' * (height != 1)}\n"
+    if height == 0:
+        names = [escape(name) for name in label_texts(frame.columns)]
+        return layout_vector(names, right=False) + "<0 rows> (or 0-length row.names)\n"
+    shown = rows_within_limit(height, width)
+    cells = [as_vector(column).texts(digits) for _, column in frame.iloc[:shown].items()]
+    rows = [escape(row) for row in row_labels(frame.index, shown)] if row_names else [""] * shown
+    text = layout_columns(cells, rows, columns, right=right)
+    return text + (omission_note(f"{height - shown} rows") if shown < height else "")

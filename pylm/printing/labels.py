@@ -1,0 +1,107 @@
+"""R's names and row numbers on pandas objects."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from pandas.api.internals import create_dataframe_from_blocks
+
+from pylm.printing.numbers import number_text
+
+Labels: TypeAlias = "Sequence[str] | pd.Index[Any] | None"
+
+# Positions in a default index must print from 1, and a user's own integer labels as they are.
+# The mark that tells them apart is in the dtype, which still equals int64: it is invisible, and
+# follows the labels through masks, sorting and pickling.
+_POSITIONS = "pylm_positions"
+_POSITION_DTYPE = np.dtype(np.int64, metadata={_POSITIONS: True})
+_UNNAMED_ROWS = "pylm_unnamed_rows"
+
+
+def named_vector(values: ArrayLike, names: Labels) -> "pd.Series[Any]":
+    """R's named vector. It takes over `values` without a copy."""
+    array = np.asarray(values)
+    return pd.Series(array, index=_index(names, len(array)), copy=False)
+
+
+def matrix_frame(values: ArrayLike, rows: Labels, columns: Labels) -> pd.DataFrame:
+    """R's matrix; None stands for ``[1,]`` or ``[,1]``. It takes over `values` without a copy."""
+    array = np.asarray(values)
+    height, width = array.shape
+    index, header = _index(rows, height), _index(columns, width)
+    if array.dtype.kind in "fib" and width and array.shape == (len(index), len(header)):
+        frame: pd.DataFrame = create_dataframe_from_blocks(
+            [(array.T, np.arange(width))], index, header
+        )
+    else:
+        frame = pd.DataFrame(array, index=index, columns=header)
+    if rows is None:
+        frame.attrs[_UNNAMED_ROWS] = True
+    return frame
+
+
+def _index(labels: Labels, length: int) -> "pd.Index[Any]":
+    if labels is None:
+        return pd.RangeIndex(length)
+    # A view, so that naming one result's index leaves the others alone.
+    view: pd.Index[Any] = (labels if isinstance(labels, pd.Index) else _names(tuple(labels))).view()
+    return view
+
+
+@lru_cache(maxsize=128)
+def _names(names: tuple[str, ...]) -> "pd.Index[Any]":
+    return pd.Index(names, dtype=object, tupleize_cols=False)
+
+
+def rows_index(
+    data_index: "pd.Index[Any]", positions: NDArray[np.integer[Any]] | None = None
+) -> "pd.Index[Any]":
+    """``data_index[positions]`` (all of it for None), remembering if it was a default index."""
+    if not is_default_index(data_index):
+        return _index(data_index, 0) if positions is None else data_index[positions]
+    kept = np.arange(len(data_index)) if positions is None else positions
+    return pd.Index(kept.astype(np.int64, copy=False).view(_POSITION_DTYPE), copy=False)
+
+
+def is_default_index(index: "pd.Index[Any]") -> bool:
+    """Whether `index` is the nameless 0..n-1 that pandas gives when there are no labels."""
+    if index.name is not None or index.dtype != np.int64:
+        return False
+    if isinstance(index, pd.RangeIndex):
+        return range(index.start, index.stop, index.step) == range(len(index))
+    return np.array_equal(index.to_numpy(), np.arange(len(index)))
+
+
+def has_unnamed_rows(frame: pd.DataFrame) -> bool:
+    """Whether `frame` stands for an R matrix without row names."""
+    return _UNNAMED_ROWS in frame.attrs and is_default_index(frame.index)
+
+
+def row_labels(index: "pd.Index[Any]", limit: int | None = None) -> list[str]:
+    """The labels that R would print for `index`, or for its first `limit` rows."""
+    marked = isinstance(index.dtype, np.dtype) and _POSITIONS in (index.dtype.metadata or ())
+    shown = index if limit is None else index[:limit]
+    if marked or is_default_index(index):
+        return [str(position + 1) for position in shown.tolist()]
+    return label_texts(shown)
+
+
+def label_texts(index: "pd.Index[Any]") -> list[str]:
+    """Labels as text; the levels of a MultiIndex are joined by dots, as R's ``interaction`` does."""
+    if isinstance(index, pd.MultiIndex):
+        levels = (label_texts(index.get_level_values(level)) for level in range(index.nlevels))
+        return [".".join(parts) for parts in zip(*levels, strict=True)]
+    labels = index.astype(str) if isinstance(index, pd.DatetimeIndex) else index
+    return [label if type(label) is str else label_text(label) for label in labels.tolist()]
+
+
+def label_text(label: object) -> str:
+    """One label or factor level, as R's ``as.character`` writes it."""
+    if label is None or label is pd.NA or label is pd.NaT or label != label:
+        return "<NA>"
+    if isinstance(label, bool | np.bool_):
+        return "TRUE" if label else "FALSE"
+    return number_text(label) if isinstance(label, float) else str(label)

@@ -1,0 +1,94 @@
+"""R's text for any value, and for lists, which hold any value."""
+
+import dataclasses
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.extensions import ExtensionArray
+from pandas.api.types import is_scalar
+
+from pylm.errors import ArgumentError
+from pylm.printing.frames import format_frame
+from pylm.printing.labels import label_text
+from pylm.printing.matrices import format_matrix
+from pylm.printing.report import Report
+from pylm.printing.text import escape
+from pylm.printing.vectors import format_vector
+
+_SYNTACTIC_NAME = re.compile(r"(?:[^\W\d_]|\.(?!\d))[\w.]*")
+_RESERVED_WORDS = frozenset(
+    {"if", "else", "repeat", "while", "function", "for", "in", "next", "break", "TRUE", "FALSE"}
+    | {"NULL", "Inf", "NaN", "NA", "NA_integer_", "NA_real_", "NA_character_", "NA_complex_"}
+)
+
+
+@dataclasses.dataclass(frozen=True)
+class Style:
+    """The arguments of R's ``print``, which a list hands on to its members."""
+
+    digits: int | None = None
+    signif_stars: bool | None = None
+    quote: bool = True
+    right: bool | None = None
+    row_names: bool = True
+
+
+def format_list(members: Mapping[Any, Any], digits: int | None = None) -> str:
+    """R's text for a named list: a ``$name`` block for each member. None is NULL."""
+    return format_value(members, Style(digits))
+
+
+def format_value(value: Any, style: Style, path: str = "") -> str:
+    """R's text for a report or a value; `path` leads to it through the lists that hold it."""
+    if value is None:
+        return "NULL\n"
+    if isinstance(value, Report):
+        return value.render(style.digits, style.signif_stars)
+    if isinstance(value, pd.DataFrame):
+        right = style.right is not False
+        return format_frame(value, style.digits, row_names=style.row_names, right=right)
+    if isinstance(value, Mapping):
+        return _members(((_tag(name), member) for name, member in value.items()), style, path)
+    if isinstance(value, list | tuple) and not all(map(is_scalar, value)):
+        return _members(((f"[[{i}]]", member) for i, member in enumerate(value, 1)), style, path)
+    if is_scalar(value):
+        value = [value]
+    elif isinstance(value, pd.Index):
+        value = value.to_flat_index().array
+    elif not isinstance(value, list | tuple | range | pd.Series | ExtensionArray):
+        return _array(value, style, path)
+    return format_vector(value, style.digits, quote=style.quote)
+
+
+def _array(value: Any, style: Style, path: str) -> str:
+    if hasattr(value, "to_pandas"):
+        converted = value.to_pandas()
+        return format_value(converted.array if converted.ndim == 1 else converted, style, path)
+    if not hasattr(value, "__array__"):
+        raise ArgumentError(f"R has no way to print a {type(value).__name__}; use print()")
+    array = np.atleast_1d(np.asarray(value))
+    if np.ma.is_masked(value):
+        array = np.where(value.mask, None, array)  # type: ignore[call-overload]
+    if array.ndim == 1:
+        return format_vector(array, style.digits, quote=style.quote)
+    if array.ndim > 2:
+        raise ArgumentError(f"cannot print an array of {array.ndim} dimensions; print its slices")
+    return format_matrix(array, digits=style.digits, quote=style.quote, right=bool(style.right))
+
+
+def _members(tagged: Iterable[tuple[str, Any]], style: Style, path: str) -> str:
+    blocks = [f"{path}{tag}\n{format_value(value, style, path + tag)}\n" for tag, value in tagged]
+    return "".join(blocks) or "list()\n"
+
+
+def is_syntactic_name(name: str) -> bool:
+    """Whether R reads `name` as a name without backticks."""
+    return _SYNTACTIC_NAME.fullmatch(name) is not None and name not in _RESERVED_WORDS
+
+
+def _tag(key: object) -> str:
+    name = label_text(key)
+    return "$" + (name if is_syntactic_name(name) else f"`{escape(name)}`")

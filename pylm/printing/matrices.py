@@ -1,0 +1,114 @@
+"""R's layout of matrices, which data frames and coefficient tables share."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pylm.printing.cells import as_vector
+from pylm.printing.text import display_width, escape, join_lines, pad_all
+from pylm.printing.vectors import omission_note
+from pylm.settings import current
+
+
+def format_matrix(
+    values: ArrayLike,
+    rows: Sequence[str] | None = None,
+    columns: Sequence[str] | None = None,
+    digits: int | None = None,
+    *,
+    quote: bool = True,
+    right: bool = False,
+    gap: int = 1,
+) -> str:
+    """R's text for a matrix, each column formatted by itself. `right` applies to text."""
+    array = np.asarray(values)
+    height, width = array.shape
+    if height == width == 0:
+        return "<0 x 0 matrix>\n"
+    vectors = [as_vector(column) for column in array.T]
+    shown = rows_within_limit(height, width)
+    # Text is measured, and numbers are formatted, over the rows left out too.
+    right = right or all(vector.kind in ("numeric", "integer", "logical") for vector in vectors)
+    cells = [
+        pad_all(vector.texts(digits, quote=quote), "right" if right else "left")[:shown]
+        for vector in vectors
+    ]
+    labels = pad_all(map(escape, rows)) if rows is not None else numbered_rows(height)
+    text = layout_columns(cells, labels[:shown], columns, right=right, gap=gap)
+    return text + omitted_rows(height - shown)
+
+
+def layout_matrix(
+    cells: Any,
+    rows: Sequence[str] | None,
+    columns: Sequence[str] | None,
+    *,
+    quote: bool = False,
+    right: bool = False,
+    gap: int = 1,
+    na_print: str | None = None,
+) -> str:
+    """R's ``print`` of a matrix of text, given row by row, in which None is NA."""
+    mark = '"' if quote else ""
+    na = na_print if na_print is not None else "NA" if quote else "<NA>"
+    by_column = [
+        [na if cell is None else escape(str(cell), mark) for cell in column]
+        for column in zip(*cells, strict=True)
+    ] or [[] for _ in (() if columns is None else columns)]
+    labels = numbered_rows(len(cells)) if rows is None else [escape(row) for row in rows]
+    return layout_columns(by_column, labels, columns, right=right, gap=gap)
+
+
+def layout_columns(
+    cells: Sequence[Sequence[str]],
+    rows: Sequence[str],
+    columns: Sequence[str] | None,
+    *,
+    right: bool = True,
+    gap: int = 1,
+) -> str:
+    """Columns of finished text beside finished row labels, in blocks that fit the width."""
+    if columns is None:
+        columns = [f"[,{number}]" for number in range(1, len(cells) + 1)]
+    margin = pad_all(["", *rows])
+    padded = [
+        pad_all([escape(name), *column], "right" if right else "left")
+        for name, column in zip(columns, cells, strict=True)
+    ]
+    space = " " * gap
+    return join_lines(
+        space.join(line)
+        for block in _blocks(padded, current().width - len(margin[0]), gap)
+        for line in zip(margin, *block, strict=True)
+    )
+
+
+def _blocks(columns: list[list[str]], room: int, gap: int) -> Iterator[list[list[str]]]:
+    block: list[list[str]] = []
+    used = 0
+    for column in columns:
+        width = display_width(column[0]) + gap
+        if block and used + width >= room:
+            yield block
+            block, used = [], 0
+        block.append(column)
+        used += width
+    yield block
+
+
+def numbered_rows(count: int) -> list[str]:
+    """The labels ``[1,]``, ``[2,]``, ... of a matrix without row names."""
+    width = len(str(count + 1)) + 3
+    return [f"[{number},]".rjust(width) for number in range(1, count + 1)]
+
+
+def rows_within_limit(height: int, width: int) -> int:
+    """How many rows of a table ``max_print`` lets through."""
+    return min(height, max(1, current().max_print // max(1, width)))
+
+
+def omitted_rows(count: int) -> str:
+    """The note on `count` rows left out, if there are any."""
+    return omission_note(f"{count} row{'s' * (count > 1)}") if count else ""

@@ -1,0 +1,174 @@
+"""R's rules for writing and rounding numbers. NaN stands for R's NA."""
+
+import math
+import sys
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from pylm.settings import current
+
+_DOUBLE_DIGITS = 15
+_LARGEST_POWER = 308
+_POWERS_OF_TEN = np.array([float(10**power) for power in range(_LARGEST_POWER + 1)])
+
+
+def format_numbers(
+    values: ArrayLike, digits: int | None = None, *, nsmall: int = 0, na: str = "NA"
+) -> list[str]:
+    """R's ``format`` of a double vector: one notation, one count of decimals, one width."""
+    # Adding zero drops the sign of -0.0, which R never shows.
+    numbers: list[float] = (np.asarray(values, dtype=float).ravel() + 0.0).tolist()
+    finite = list(filter(math.isfinite, numbers))
+    width, notation = _notation(finite, digits, nsmall) if finite else (0, "f")
+    if len(finite) < len(numbers):
+        width = max(width, *(len(_non_finite(x, na)) for x in numbers if not math.isfinite(x)))
+    template = f"%{width}{notation}"
+    return [template % x if math.isfinite(x) else _non_finite(x, na).rjust(width) for x in numbers]
+
+
+def format_number(value: float, digits: int | None = None) -> str:
+    """One number, as R's ``format`` writes it."""
+    value = float(value) + 0.0
+    if not math.isfinite(value):
+        return _non_finite(value)
+    return format(value, _notation([value], digits)[1])
+
+
+def number_text(value: float) -> str:
+    """One number, as R's ``as.character`` and ``deparse`` write it."""
+    return format_number(value, _DOUBLE_DIGITS)
+
+
+def format_c(value: float, digits: int, *, width: int = 0, na: str = "NA") -> str:
+    """R's ``formatC(value, digits=digits, width=width)``, which is C's ``%g``."""
+    if math.isfinite(value):
+        return f"{value + 0.0:{width}.{digits}g}"
+    return _non_finite(value, na).rjust(width or digits + 1)
+
+
+def format_pvalues(
+    values: ArrayLike,
+    digits: int | None = None,
+    eps: float = sys.float_info.epsilon,
+    *,
+    na: str = "NA",
+) -> list[str]:
+    """R's ``format.pval``: small and large values are formatted apart; those under `eps` as "<"."""
+    digits = digits or max(1, current().digits - 2)
+    pvalues: list[float] = np.asarray(values, dtype=float).ravel().tolist()
+    smallest_fixed_power = -4 if digits > 1 else -3
+    groups: dict[bool, list[float]] = {}
+    for p in pvalues:
+        if p >= eps:
+            groups.setdefault(p > 0 and math.log10(p) >= smallest_fixed_power, []).append(p)
+    texts: dict[float, str] = {}
+    for group in groups.values():
+        texts.update(zip(group, format_numbers(group, digits), strict=True))
+    bound = _below(eps, digits, max(map(len, texts.values()), default=0))
+    return [bound if p < eps else texts.get(p, na) for p in pvalues]
+
+
+def _below(eps: float, digits: int, room: int) -> str:
+    """The text for p-values under `eps`, kept short if the others take only `room` characters."""
+    digits = max(1, digits - 2)
+    if room and digits + 6 > room:
+        digits = max(1, room - 7)
+    return ("<" if digits == 1 and room <= 6 else "< ") + format_number(eps, digits)
+
+
+def _non_finite(value: float, na: str = "NA") -> str:
+    return na if math.isnan(value) else "Inf" if value > 0 else "-Inf"
+
+
+def _notation(finite: Sequence[float], digits: int | None, nsmall: int = 0) -> tuple[int, str]:
+    """The width and the ``printf`` conversion that show each number to `digits` digits.
+
+    Trailing zeros need no showing, and fixed notation wins unless it is the wider.
+    """
+    settings = current()
+    digits = digits or settings.digits
+    template, end = f"%#.{digits - 1}e", digits + 1
+    rounded = [template % abs(x) for x in finite]
+    # Few pairs of mantissa length and exponent are distinct, however long the vector.
+    shapes = {(len(text[:end].rstrip("0")), text[end + 1 :]) for text in rounded}
+    mantissa_decimals = max(shapes)[0] - 2
+    decimals = max(0, *(length - 2 - int(power) for length, power in shapes))
+    low, high = min(finite), max(finite)
+    whole = max(_whole_width(low, digits), _whole_width(high, digits))
+    exponent_width = 1 + max(len(power) for _, power in shapes)
+    scientific = (low < 0) + 1 + _fraction_width(mantissa_decimals) + exponent_width
+    if whole + _fraction_width(decimals) > scientific + settings.scipen:
+        return scientific, f".{mantissa_decimals}e"
+    decimals = max(decimals, nsmall)
+    return whole + _fraction_width(decimals), f".{decimals}f"
+
+
+def _whole_width(value: float, digits: int) -> int:
+    """The room left of the point, allowing for a carry such as 99.99 to 100."""
+    size = abs(value)
+    whole_digits = len(f"{size:.0f}")
+    if size < 1e22:
+        decimals = max(0, digits - len(str(int(size))) - 1)
+        carries = size >= 10 ** len(str(int(size))) - 0.5 / 10**decimals
+        power = int(f"{size:.{digits - 1}e}".partition("e")[2])
+        whole_digits = max(1, power + 1) if carries else len(str(int(size)))
+    else:
+        whole_digits = int(f"{size:.{digits - 1}e}".partition("e")[2]) + 1
+    return (value < 0) + whole_digits
+
+
+def _fraction_width(decimals: int) -> int:
+    return decimals + (decimals > 0)
+
+
+def r_round(values: ArrayLike, digits: ArrayLike = 0) -> NDArray[np.float64]:
+    """R's ``round``: the nearer of the two candidates as doubles, the even one in a tie."""
+    numbers = np.asarray(values, dtype=float)
+    places = np.floor(np.asarray(digits, dtype=float) + 0.5)
+    if places.ndim == 0 and places == 0:
+        return np.asarray(np.rint(numbers))
+    size = np.abs(numbers)
+    with np.errstate(all="ignore"):
+        scale = _power_of_ten(places)
+        scale = np.where(places < 0, 1 / scale, scale)
+        scaled = size * scale
+        floor = np.floor(scaled)
+        down, up = floor / scale, np.ceil(scaled) / scale
+        below, above = size - down, up - size
+        nearer = np.where((below < above) | ((below == above) & (floor % 2 == 0)), down, up)
+        magnitude = (np.frexp(size)[1] - 0.5) * math.log10(2)
+        untouched = (places + magnitude > _DOUBLE_DIGITS) | (places > _LARGEST_POWER)
+    return np.where(untouched & (places != 0), numbers, np.copysign(nearer, numbers))
+
+
+def signif(values: ArrayLike, digits: ArrayLike = 6) -> NDArray[np.float64]:
+    """R's ``signif``: round to `digits` significant digits."""
+    numbers = np.asarray(values, dtype=float)
+    kept = np.maximum(np.floor(np.asarray(digits, dtype=float) + 0.5), 1)
+    with np.errstate(all="ignore"):
+        places = kept - 1 - np.floor(np.log10(np.abs(numbers)))
+        # The tiniest numbers need a scale past the largest double, so it comes in two parts.
+        scale = _power_of_ten(places)
+        rest = _power_of_ten(np.maximum(places - _LARGEST_POWER, 0))
+        rounded = np.where(
+            places > 0,
+            np.rint(numbers * scale * rest) / scale / rest,
+            np.rint(numbers / scale) * scale,
+        )
+    return np.where((kept > 22) | np.isinf(places) | np.isinf(rounded), numbers, rounded)
+
+
+def _power_of_ten(powers: NDArray[np.float64]) -> NDArray[np.float64]:
+    """10 to the size of `powers`, correctly rounded, up to the largest that a double holds."""
+    exact = _POWERS_OF_TEN[np.fmin(np.abs(powers), _LARGEST_POWER).astype(np.intp)]
+    return np.where(np.isnan(powers), np.nan, exact)
+
+
+def zapsmall(values: ArrayLike, digits: int | None = None) -> NDArray[np.float64]:
+    """R's ``zapsmall``: round away what is negligible beside the largest value."""
+    numbers = np.asarray(values, dtype=float)
+    digits = digits or current().digits
+    largest = np.fmax.reduce(np.abs(numbers), axis=None, initial=0.0)
+    return r_round(numbers, max(0.0, digits - math.log10(largest)) if largest > 0 else digits)

@@ -1,0 +1,27 @@
+"""The base of every result that prints as R's text."""
+
+from typing import Any
+
+from pylm.settings import current
+
+
+class Report:
+    """A result whose ``repr`` and ``str`` are R's text. Declare dataclasses with ``repr=False``."""
+
+    __slots__ = ()
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        """R's text, with its last newline."""
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return self.render().removesuffix("\n")
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        # Without this, IPython lays out reports that are also dicts or tuples in its own way.
+        printer.text(repr(self))
+
+
+def report_digits(digits: int | None = None) -> int:
+    """The digits that most of R's reports show."""
+    return digits or max(3, current().digits - 3)

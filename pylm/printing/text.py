@@ -1,0 +1,92 @@
+"""Measuring, padding, quoting and wrapping text as R does."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Literal
+
+from pylm.settings import current
+
+Side = Literal["left", "right", "centre"]
+
+_ESCAPES = dict(zip("\a\b\f\n\r\t\v\0", (f"\\{letter}" for letter in "abfnrtv0"), strict=True))
+_UNPRINTABLE = {"Cc", "Cs", "Cn", "Zl", "Zp"}
+_SENTENCE_END = re.compile(r"[.?!][)\"']?$")
+
+
+def display_width(text: str) -> int:
+    """The columns that `text` takes on a terminal."""
+    return len(text) if text.isascii() else sum(map(_character_width, text))
+
+
+@lru_cache(maxsize=4096)
+def _character_width(character: str) -> int:
+    if unicodedata.category(character) in ("Mn", "Me", "Cf") and character != "\N{SOFT HYPHEN}":
+        return 0
+    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
+
+
+def widest(texts: Iterable[str]) -> int:
+    """The display width of the widest of `texts`."""
+    return max(map(display_width, texts), default=0)
+
+
+def pad(text: str, width: int, justify: Side = "left") -> str:
+    """`text` filled with spaces to a display width of `width`."""
+    spare = width - display_width(text)
+    before = 0 if justify == "left" else spare if justify == "right" else spare // 2
+    return " " * before + text + " " * (spare - before)
+
+
+def pad_all(texts: Iterable[str], justify: Side = "left", width: int = 0) -> list[str]:
+    """`texts` at one width, at least `width`: R's ``format`` of a character vector."""
+    texts = list(texts)
+    if justify != "centre" and "".join(texts).isascii():
+        width = max(width, max(map(len, texts), default=0))
+        fill = str.ljust if justify == "left" else str.rjust
+        return [fill(text, width) for text in texts]
+    width = max(width, widest(texts))
+    return [pad(text, width, justify) for text in texts]
+
+
+def escape(text: str, quote: str = "") -> str:
+    """R's ``encodeString``: `text` with backslash escapes, between `quote` marks if given."""
+    text = text.replace("\\", "\\\\")
+    if not text.isprintable():
+        text = "".join(map(_escape_character, text))
+    return quote + text.replace(quote, "\\" + quote) + quote if quote else text
+
+
+def _escape_character(character: str) -> str:
+    if unicodedata.category(character) not in _UNPRINTABLE:
+        return character
+    code = ord(character)
+    if code < 0x80:
+        return _ESCAPES.get(character, f"\\{code:03o}")
+    return f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{{{code:06x}}}"
+
+
+def strwrap(
+    text: str, width: float | None = None, *, indent: int = 0, exdent: int = 0, prefix: str = ""
+) -> list[str]:
+    """R's ``strwrap``: each paragraph of `text` as lines narrower than `width`."""
+    width = width or 0.9 * current().width
+    lines: list[str] = []
+    for paragraph in re.split(r"\n[ \t\n]*\n", text):
+        if lines:
+            lines.append("")
+        line, gap = " " * indent, ""
+        for word, spaces in re.findall(r"([^ \t\n]+)([ \t\n]*)", paragraph):
+            if gap and display_width(line + gap + word) + 1 > width:
+                lines.append(line)
+                line, gap = " " * exdent, ""
+            line += gap + word
+            gap = "  " if len(spaces) > 1 and _SENTENCE_END.search(word) else " "
+        lines.append(line if gap else "")
+    return [prefix + line for line in lines]
+
+
+def join_lines(lines: Iterable[str]) -> str:
+    """`lines` as one text, each ending in a newline."""
+    return "\n".join([*lines, ""])
