@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from pylm.printing.labels import label_texts, row_labels
 from pylm.printing.matrices import layout_columns
 from pylm.printing.numbers import format_numbers, format_pvalues, r_round, zapsmall
-from pylm.printing.text import escape, pad_all, strwrap
+from pylm.printing.text import escape, join_lines, pad_all, strwrap
 from pylm.settings import current
 
 _STAR_BOUNDS = (0.001, 0.01, 0.05, 0.1)
@@ -119,8 +119,12 @@ def stars(pvalue: float) -> str:
 def stars_legend() -> str:
     """The key to the significance codes, wrapped at the width."""
     width = current().width
-    heading = "---\nSignif. codes:  "
-    if width >= len(heading) + len(_LEGEND) - 4:
-        return f"{heading}{_LEGEND}\n"
     pieces = [_LEGEND] if width >= len(_LEGEND) else strwrap(_LEGEND, width - 2, prefix="  ")
-    return "\n".join([heading, *pieces, ""])
+    # R fills these lines by bytes, with an allowance for the curly quotes.
+    room = width + 4 + max(len(piece.encode()) - len(piece) for piece in pieces)
+    lines = ["---\nSignif. codes:  "]
+    for piece in pieces:
+        if len((lines[-1] + piece).encode()) > room:
+            lines.append("")
+        lines[-1] += piece
+    return join_lines(lines)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pylm.printing.cells import as_vector
-from pylm.printing.text import display_width, escape, join_lines, pad_all
+from pylm.printing.text import counted, display_width, escape, join_lines, pad_all
 from pylm.printing.vectors import omission_note
 from pylm.settings import current
 
@@ -27,8 +27,9 @@ def format_matrix(
     height, width = array.shape
     if height == width == 0:
         return "<0 x 0 matrix>\n"
-    vectors = [as_vector(column) for column in array.T]
-    shown = rows_within_limit(height, width)
+    shown, kept = within_limit(height, width)
+    shown = min(height, max(1, shown))
+    vectors = [as_vector(column) for column in array.T[:kept]]
     # Text is measured, and numbers are formatted, over the rows left out too.
     right = right or all(vector.kind in ("numeric", "integer", "logical") for vector in vectors)
     cells = [
@@ -36,8 +37,11 @@ def format_matrix(
         for vector in vectors
     ]
     labels = pad_all(map(escape, rows)) if rows is not None else numbered_rows(height)
-    text = layout_columns(cells, labels[:shown], columns, right=right, gap=gap)
-    return text + omitted_rows(height - shown)
+    names = None if columns is None else columns[:kept]
+    text = layout_columns(cells, labels[:shown], names, right=right, gap=gap)
+    left_out = {"row": height - shown, "column": width - kept}
+    omitted = " and ".join(counted(count, noun) for noun, count in left_out.items() if count)
+    return text + (omission_note(omitted) if omitted else "")
 
 
 def layout_matrix(
@@ -104,11 +108,7 @@ def numbered_rows(count: int) -> list[str]:
     return [f"[{number},]".rjust(width) for number in range(1, count + 1)]
 
 
-def rows_within_limit(height: int, width: int) -> int:
-    """How many rows of a table ``max_print`` lets through."""
-    return min(height, max(1, current().max_print // max(1, width)))
-
-
-def omitted_rows(count: int) -> str:
-    """The note on `count` rows left out, if there are any."""
-    return omission_note(f"{count} row{'s' * (count > 1)}") if count else ""
+def within_limit(height: int, width: int) -> tuple[int, int]:
+    """How many rows and columns of a table ``max_print`` lets through."""
+    limit = current().max_print
+    return min(height, limit // max(1, width)), min(width, limit)

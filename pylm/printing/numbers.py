@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from pylm.settings import current
 
 _DOUBLE_DIGITS = 15
+_LARGEST_EXACT_POWER = 22
 _LARGEST_POWER = 308
 _POWERS_OF_TEN = np.array([float(10**power) for power in range(_LARGEST_POWER + 1)])
 
@@ -42,10 +43,9 @@ def number_text(value: float) -> str:
 
 
 def format_c(value: float, digits: int, *, width: int = 0, na: str = "NA") -> str:
-    """R's ``formatC(value, digits=digits, width=width)``, which is C's ``%g``."""
-    if math.isfinite(value):
-        return f"{value + 0.0:{width}.{digits}g}"
-    return _non_finite(value, na).rjust(width or digits + 1)
+    """R's ``formatC(value, digits=digits)``: C's ``%g``, by default `digits` + 1 wide."""
+    text = f"{value:.{digits}g}" if math.isfinite(value) else _non_finite(value, na)
+    return text.rjust(width or digits + 1)
 
 
 def format_pvalues(
@@ -107,16 +107,11 @@ def _notation(finite: Sequence[float], digits: int | None, nsmall: int = 0) -> t
 
 def _whole_width(value: float, digits: int) -> int:
     """The room left of the point, allowing for a carry such as 99.99 to 100."""
-    size = abs(value)
-    whole_digits = len(f"{size:.0f}")
-    if size < 1e22:
-        decimals = max(0, digits - len(str(int(size))) - 1)
-        carries = size >= 10 ** len(str(int(size))) - 0.5 / 10**decimals
-        power = int(f"{size:.{digits - 1}e}".partition("e")[2])
-        whole_digits = max(1, power + 1) if carries else len(str(int(size)))
-    else:
-        whole_digits = int(f"{size:.{digits - 1}e}".partition("e")[2]) + 1
-    return (value < 0) + whole_digits
+    power = int(f"{value:.{digits - 1}e}".partition("e")[2])
+    # Fixed notation shows every whole digit, so there 9996 does not carry as 1e+04 does.
+    if digits <= power <= _LARGEST_EXACT_POWER:
+        return len(f"{value:.0f}")
+    return (value < 0) + max(1, power + 1)
 
 
 def _fraction_width(decimals: int) -> int:

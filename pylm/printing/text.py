@@ -90,3 +90,8 @@ def strwrap(
 def join_lines(lines: Iterable[str]) -> str:
     """`lines` as one text, each ending in a newline."""
     return "\n".join([*lines, ""])
+
+
+def counted(count: int, noun: str) -> str:
+    """A count and its noun, such as "1 row" or "2 rows"."""
+    return f"{count} {noun}{'s' * (count != 1)}"
