@@ -1,0 +1,122 @@
+"""Barrodale and Roberts' simplex method (1973), for any quantile.
+
+The sum of tilted absolute residuals is least at a vertex: a plane through p of the rows. A step
+releases one of them and moves the plane, past as many other rows as pays, until it meets the next.
+Where there are several optima the path decides which is found, so the start, the choice of edge
+and the order among tied rows are the classical ones, which quantreg follows too.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+TOLERANCE = float(np.finfo(float).eps) ** (2 / 3)
+_FEW_ROWS = 1024
+
+
+@dataclass(frozen=True)
+class Vertex:
+    """An optimal plane: the rows that it passes through, and whether one is free to leave it."""
+
+    rows: Indices
+    on_flat_edge: bool
+
+
+def descend(x: Floats, y: Floats, tau: float, max_steps: int) -> Vertex | None:
+    """Walk from the zero plane to the optimum, for `x` of full rank; None if the steps run out."""
+    n, p = x.shape
+    # edges[j] is how fast each residual falls along the j-th way out of the vertex.
+    tableau = np.empty((p + 1, n))
+    tableau[:p], tableau[p] = x.T, y
+    edges, residuals = tableau[:p], tableau[p]
+    sides = np.where(y < 0, -1.0, 1.0)
+    scores = np.where(y < 0, tau - 1, tau)
+    rows = np.full(p, -1, dtype=np.intp)
+    queue = np.arange(n)
+    slack = TOLERANCE * max(1, n / 1000)
+
+    for step in range(max_steps):
+        pull = edges @ scores
+        # The first p steps bring in the coefficients; later edges have no units.
+        starting = step < p
+        if starting:
+            gains = np.where(rows < 0, np.abs(pull), -1.0)
+        else:
+            gains = np.maximum(pull - (1 - tau), -pull - tau)
+        gain = gains.max()
+        if not starting and gain <= slack:
+            return Vertex(rows, on_flat_edge=bool(gain >= -slack))
+        edge = int((gains >= gain * (1 - TOLERANCE)).argmax())
+        unit = np.abs(edges[edge]).mean() if starting else 1.0
+        direction = -1.0 if pull[edge] < 0 else 1.0
+
+        rates = edges[edge] * sides * direction
+        if starting and rates.max() <= TOLERANCE * unit:
+            rates = -rates
+        ahead = queue[(rates[queue] > TOLERANCE * unit).nonzero()]
+        rates = rates[ahead]
+        distances = (residuals * sides)[ahead] / rates
+        met = ahead[_rows_met(distances, rates, gain - slack * unit)]
+        passed, row = met[:-1], met[-1]
+
+        sides[passed] *= -1
+        scores[passed] += sides[passed]
+        if starting:
+            queue[(queue == row).argmax()], queue[step] = queue[step], row
+        else:
+            sides[rows[edge]] = -direction
+            scores[rows[edge]] = tau - (direction > 0)
+        sides[row] = scores[row] = 0
+        rows[edge] = row
+        _pivot(tableau, edge, row)
+    return None
+
+
+def _rows_met(distances: Floats, rates: Floats, gain: float) -> Indices:
+    """The rows in the order met, up to the one at which their rates have used up the gain."""
+    if distances.size <= _FEW_ROWS:
+        order = distances.argsort()
+        met = order[: rates[order].cumsum().searchsorted(gain) + 1]
+        tied = np.count_nonzero(distances == distances[met[-1]]) > 1
+        return _rows_met_in_turn(distances, rates, gain) if tied else met
+    # Most steps are short, so sort only the nearest rows.
+    batch = _FEW_ROWS // 8
+    while True:
+        batch = min(batch, distances.size - 1)
+        near = (distances <= np.partition(distances, batch)[batch]).nonzero()[0]
+        if near.size == distances.size or rates[near].sum() >= gain:
+            order = near[distances[near].argsort(kind="stable")]
+            return order[: rates[order].cumsum().searchsorted(gain) + 1]
+        batch *= 6
+
+
+def _rows_met_in_turn(distances: Floats, rates: Floats, gain: float) -> Indices:
+    """The same among ties: the first of the nearest goes, and the last in line takes its place."""
+    line, waiting = np.arange(distances.size), distances.copy()
+    met = []
+    for last in reversed(range(distances.size)):
+        place = waiting[: last + 1].argmin()
+        met.append(line[place])
+        gain -= rates[line[place]]
+        if gain <= 0:
+            break
+        line[place], waiting[place] = line[last], waiting[last]
+    return np.array(met)
+
+
+def _pivot(tableau: Floats, edge: int, row: int) -> None:
+    """Combine the edges so that only `edge` moves the plane off `row`."""
+    rates = tableau[edge].copy()
+    multiples = tableau[:, row] / rates[row]
+    if rates.size <= _FEW_ROWS:
+        tableau -= multiples[:, None] * rates
+    else:
+        # Line by line, the products stay in cache.
+        for line in multiples.nonzero()[0]:
+            tableau[line] -= multiples[line] * rates
+    tableau[:, row] = 0
+    tableau[edge] = rates / rates[row]
