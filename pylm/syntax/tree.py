@@ -2,15 +2,37 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, TypeAlias
 
 Span: TypeAlias = tuple[int, int]
 
 
 @dataclass(frozen=True, slots=True)
 class Node:
+    """The parser notes each node's `span` in the text, and the `depth` of the tree below it."""
+
     span: Span | None = field(default=None, compare=False, repr=False, kw_only=True)
+    depth: int = field(default=0, compare=False, repr=False, kw_only=True)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Branch(Node):
+    """A node with others below it.
+
+    It is compared, hashed and pickled in a flat form: Python's own ways take up to eight stack
+    frames a level, which a deep formula does not leave room for.
+    """
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (type(other) is type(self) and _flatten(self) == _flatten(other))
+
+    def __hash__(self) -> int:
+        return hash(_flatten(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unflatten, (_flatten(self),)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,21 +62,21 @@ class Keyword(Node):
     word: str
 
 
-@dataclass(frozen=True, slots=True)
-class Paren(Node):
+@dataclass(frozen=True, slots=True, eq=False)
+class Paren(Branch):
     inner: Expr
 
 
-@dataclass(frozen=True, slots=True)
-class Unary(Node):
+@dataclass(frozen=True, slots=True, eq=False)
+class Unary(Branch):
     """A prefix ``-``, ``+``, ``!`` or ``~``."""
 
     operator: str
     operand: Expr
 
 
-@dataclass(frozen=True, slots=True)
-class Chain(Node):
+@dataclass(frozen=True, slots=True, eq=False)
+class Chain(Branch):
     """Operands joined from the left by infix operators of one precedence: ``a + b - c``.
 
     Chains are flat so that a long sum is not a deep tree. ``^`` groups from the right, so its
@@ -73,8 +95,8 @@ class Argument:
     name: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Call(Node):
+@dataclass(frozen=True, slots=True, eq=False)
+class Call(Branch):
     """``function(arguments)`` or ``package::function(arguments)``."""
 
     function: str
@@ -90,15 +112,15 @@ class Qualified(Node):
     name: str
 
 
-@dataclass(frozen=True, slots=True)
-class Index(Node):
+@dataclass(frozen=True, slots=True, eq=False)
+class Index(Branch):
     target: Expr
     bracket: Literal["[", "[["]
     arguments: tuple[Argument, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Dollar(Node):
+@dataclass(frozen=True, slots=True, eq=False)
+class Dollar(Branch):
     target: Expr
     name: str
 
@@ -124,3 +146,91 @@ Expr: TypeAlias = (
     | Dollar
     | Verbatim
 )
+
+
+def children(expr: Expr) -> tuple[Expr, ...]:
+    """The expressions directly below `expr`, from left to right."""
+    match expr:
+        case Chain(operands):
+            return operands
+        case Paren(child) | Unary(_, child) | Dollar(child):
+            return (child,)
+        case Call(_, arguments):
+            return _values(arguments)
+        case Index(target, _, arguments):
+            return (target, *_values(arguments))
+    return ()
+
+
+def map_children(expr: Expr, fn: Callable[[Expr], Expr]) -> Expr:
+    """A copy of `expr` with `fn` applied to each of its `children`, from left to right."""
+    mapped = iter(list(map(fn, children(expr))))
+    match expr:
+        case Chain():
+            return replace(expr, operands=tuple(mapped))
+        case Paren():
+            return replace(expr, inner=next(mapped))
+        case Unary():
+            return replace(expr, operand=next(mapped))
+        case Dollar():
+            return replace(expr, target=next(mapped))
+        case Call():
+            return replace(expr, arguments=_refill(expr.arguments, mapped))
+        case Index():
+            return replace(expr, target=next(mapped), arguments=_refill(expr.arguments, mapped))
+    return expr
+
+
+def walk(expr: Expr) -> Iterator[Expr]:
+    """`expr` and everything below it, each node before its children."""
+    pending = [expr]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending.extend(reversed(children(node)))
+
+
+def join(operator: str, operands: list[Expr]) -> Expr:
+    """One or more operands with `operator` between them."""
+    if len(operands) == 1:
+        return operands[0]
+    return Chain(tuple(operands), (operator,) * (len(operands) - 1))
+
+
+def _values(arguments: tuple[Argument, ...]) -> tuple[Expr, ...]:
+    return tuple(argument.value for argument in arguments if argument.value is not None)
+
+
+def _refill(arguments: tuple[Argument, ...], values: Iterator[Expr]) -> tuple[Argument, ...]:
+    return tuple(
+        argument if argument.value is None else Argument(next(values), argument.name)
+        for argument in arguments
+    )
+
+
+def _flatten(root: object) -> tuple[Any, ...]:
+    """The tree as one sequence, in which each (type, size) pair is followed by its parts."""
+    flat: list[Any] = []
+    pending: list[Any] = [root]
+    while pending:
+        item = pending.pop()
+        kind = type(item)
+        if isinstance(item, Node | Argument):
+            item = tuple([getattr(item, name) for name in item.__match_args__])
+        if isinstance(item, tuple):
+            flat.append((kind, len(item)))
+            pending.extend(item)
+        else:
+            flat.append(item)
+    return tuple(flat)
+
+
+def _unflatten(flat: tuple[Any, ...]) -> Any:
+    built: list[Any] = []
+    for item in reversed(flat):
+        if isinstance(item, tuple):
+            kind, size = item
+            parts = [built.pop() for _ in range(size)][::-1]
+            item = tuple(parts) if kind is tuple else kind(*parts)
+        built.append(item)
+    return built[0]

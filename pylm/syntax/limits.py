@@ -1,0 +1,31 @@
+"""How large a formula may be."""
+
+import re
+
+from pylm.errors import LimitError
+
+MAX_BYTES = 1_000_000
+MAX_NESTING = 200
+MAX_TERMS = 50_000
+
+
+def check_size(text: str) -> None:
+    size = len(text.encode(errors="replace"))
+    if size > MAX_BYTES:
+        raise LimitError(f"the formula has {size:,} bytes; the limit is 1 MB")
+    # To parse a sum of too many names would take seconds, so they are counted beforehand.
+    if text.count("+") >= MAX_TERMS:
+        check_term_count(len(set(re.findall(r"[~+]\s*([\w.]+)\s*(?=\+|$)", text))))
+
+
+def check_nesting(levels: int) -> None:
+    if levels > MAX_NESTING:
+        raise LimitError(
+            f"the formula nests brackets, calls and operators more than {MAX_NESTING} levels "
+            "deep, which is the limit"
+        )
+
+
+def check_term_count(count: int) -> None:
+    if count > MAX_TERMS:
+        raise LimitError(f"the formula has at least {count:,} terms; the limit is {MAX_TERMS:,}")

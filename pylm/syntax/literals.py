@@ -1,0 +1,60 @@
+"""How R spells names, numbers and strings."""
+
+import math
+import re
+
+from pylm.syntax.tree import Keyword, Number, Span
+
+CONSTANTS = frozenset(
+    {"TRUE", "FALSE", "NULL", "Inf", "NaN", "NA"}
+    | {"NA_integer_", "NA_real_", "NA_character_", "NA_complex_"}
+)
+CONTROL_WORDS = frozenset(
+    {"if", "else", "for", "in", "while", "repeat", "next", "break", "function"}
+)
+
+_PLAIN_NAME = re.compile(r"([^\W\d_]|\.(?![0-9]))[\w.\u0300-\u1fff]*")
+_ESCAPE = re.compile(
+    r"""\\(?: (?P<octal>[0-7]{1,3})
+            | (?P<hex>x[0-9a-fA-F]{1,2} | u[0-9a-fA-F]{1,4} | U[0-9a-fA-F]{1,8}
+                    | [uU]\{[0-9a-fA-F]{1,8}\})
+            | (?P<letter>.) )""",
+    re.VERBOSE | re.DOTALL,
+)
+_ESCAPED_LETTERS = dict(zip("abfnrtv\\'\"` \n", "\a\b\f\n\r\t\v\\'\"` \n", strict=True))
+
+
+def is_syntactic(name: str) -> bool:
+    """Whether R can read `name` without backticks."""
+    return bool(_PLAIN_NAME.fullmatch(name)) and name not in CONSTANTS and name not in CONTROL_WORDS
+
+
+def read_number(text: str, span: Span | None = None) -> Number | Keyword:
+    digits = text.removesuffix("L")
+    try:
+        value = float.fromhex(digits) if digits[1:2] in ("x", "X") else float(digits)
+    except OverflowError:
+        value = math.inf
+    if value == math.inf:
+        return Keyword("Inf", span=span)
+    return Number(value, digits != text and value.is_integer() and value < 2**31, span=span)
+
+
+def unquote(text: str) -> str:
+    """What a string or a name stands for. A bad escape is a `ValueError`."""
+    if text[0] in "\"'`":
+        return _ESCAPE.sub(_escaped_character, text[1:-1])
+    if text[-1] in "\"'":
+        raw = text[2:-1].strip("-")
+        return raw[1:-1]
+    return text
+
+
+def _escaped_character(escape: re.Match[str]) -> str:
+    if escape["letter"] in _ESCAPED_LETTERS:
+        return _ESCAPED_LETTERS[escape["letter"]]
+    if escape["letter"] is None:
+        code = int(escape["octal"], 8) if escape["octal"] else int(escape["hex"].strip("xuU{}"), 16)
+        if 0 < code <= 0x10FFFF and not 0xD800 <= code <= 0xDFFF:
+            return chr(code)
+    raise ValueError(f"'{escape[0]}' is not an escape that R knows; write \\\\ for a backslash")
