@@ -1,0 +1,195 @@
+"""Contrast matrices, which turn a factor's levels into columns, and ``C()``, which picks one."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from pylm.errors import ArgumentError, DataError, LimitError, did_you_mean
+from pylm.rlang.coercion import as_numbers
+from pylm.rlang.functions.factors import kept_as, labels_of, learn_levels
+from pylm.rlang.registry import Step, learned, rowwise
+from pylm.rlang.values import Factor, Matrix, Numbers, Text, Value
+from pylm.rlang.whole import Column
+from pylm.settings import current
+
+MAX_LEVELS = 20_000
+MAX_POLYNOMIAL_LEVELS = 95
+_TOLERANCE = 1e-7
+
+
+def level_names(n: Value) -> tuple[str, ...]:
+    """The levels that the first argument of a ``contr.*`` function names, or counts."""
+    if len(n) != 1 or not isinstance(n, np.ndarray):
+        levels = tuple(label or "" for label in labels_of(n))
+        _check_count(len(levels))
+        return levels
+    _check_count(n[0])
+    return tuple(str(level + 1) for level in range(int(n[0])))
+
+
+def _check_count(count: float) -> None:
+    if not count >= 2:
+        raise DataError("contrasts can be applied only to factors with 2 or more levels")
+    if count > MAX_LEVELS:
+        raise LimitError(f"contrasts for {count:,.0f} levels pass the limit of {MAX_LEVELS:,}")
+
+
+@rowwise("contr.treatment")
+def treatment(n: Value, base: int = 1, contrasts: bool = True) -> Matrix:
+    levels = level_names(n)
+    count = len(levels)
+    if not contrasts:
+        return Matrix(np.eye(count), levels)
+    if not 1 <= base <= count:
+        raise ArgumentError(f"'base' must be a level's number, from 1 to {count}, not {base}")
+    columns = np.arange(count - 1)
+    values = np.zeros((count, count - 1))
+    values[columns + (columns >= base - 1), columns] = 1
+    return Matrix(values, levels[: base - 1] + levels[base:])
+
+
+@rowwise("contr.SAS")
+def last_as_base(n: Value, contrasts: bool = True) -> Matrix:
+    return treatment(n, len(level_names(n)), contrasts)
+
+
+@rowwise("contr.sum")
+def sum_to_zero(n: Value, contrasts: bool = True) -> Matrix:
+    if not contrasts:
+        return treatment(n, contrasts=False)
+    values = last_as_base(n).values
+    values[-1] = -1
+    return Matrix(values)
+
+
+@rowwise("contr.helmert")
+def helmert(n: Value, contrasts: bool = True) -> Matrix:
+    if not contrasts:
+        return treatment(n, contrasts=False)
+    count = len(level_names(n))
+    values = np.triu(np.full((count, count - 1), -1.0))
+    np.fill_diagonal(values[1:], np.arange(1, count))
+    return Matrix(values)
+
+
+@rowwise("contr.poly")
+def polynomial(n: Value, scores: Numbers | None = None, contrasts: bool = True) -> Matrix:
+    count = len(level_names(n))
+    if count > MAX_POLYNOMIAL_LEVELS:
+        raise LimitError(
+            f"polynomial contrasts take at most {MAX_POLYNOMIAL_LEVELS} levels, not {count}"
+        )
+    if scores is None:
+        scores = np.arange(count, dtype=np.float64)
+    if len(scores) != count or len(np.unique(scores[np.isfinite(scores)])) != count:
+        raise ArgumentError(f"'scores' must be {count} different numbers, one for each level")
+    values = _orthonormal_powers(tuple(scores.tolist())).copy()
+    names = tuple(f"^{degree}" for degree in range(count))
+    if not contrasts:
+        values[:, 0] = 1
+        return Matrix(values, names)
+    return Matrix(values[:, 1:], (".L", ".Q", ".C", *names[4:])[: count - 1])
+
+
+@lru_cache(maxsize=32)
+def _orthonormal_powers(scores: tuple[float, ...]) -> Numbers:
+    """Lanczos' process, which stays accurate where a QR of the powers themselves does not."""
+    centred = np.array(scores) - np.mean(scores)
+    basis = np.full((len(scores), len(scores)), len(scores) ** -0.5)
+    for degree in range(1, len(scores)):
+        column, earlier = centred * basis[:, degree - 1], basis[:, :degree]
+        for _ in range(2):
+            column -= earlier @ (column @ earlier)
+        basis[:, degree] = column / np.linalg.norm(column)
+    if np.array_equal(centred, -centred[::-1]):
+        # Even and odd degrees mirror exactly, so that a zero is a zero.
+        basis = (basis + basis[::-1] * (-1.0) ** np.arange(len(scores))) / 2
+    return basis
+
+
+CONTRASTS: dict[str, Callable[..., Matrix]] = {
+    "contr.treatment": treatment,
+    "contr.sum": sum_to_zero,
+    "contr.helmert": helmert,
+    "contr.poly": polynomial,
+    "contr.SAS": last_as_base,
+}
+
+
+def default_contrasts(factor: Factor) -> str:
+    """The name of the contrasts that `options` gives a factor of this kind."""
+    return current().contrasts[factor.ordered]
+
+
+def contrast_matrix(spec: str | Matrix | Numbers, levels: tuple[str, ...]) -> Matrix:
+    """The contrasts that `spec` gives a factor, a row for each level.
+
+    As in R's ``contrasts=``, a matrix keeps the columns that it has, and a vector is completed.
+    """
+    _check_count(len(levels))
+    if isinstance(spec, str):
+        return _maker(spec)(_as_text(levels))
+    count = spec.values.shape[1] if isinstance(spec, Matrix) else len(levels) - 1
+    return _with_columns(spec, len(levels), count)
+
+
+def _as_text(levels: tuple[str, ...]) -> Text:
+    return Text(np.arange(len(levels)), levels)
+
+
+def _maker(name: str) -> Callable[..., Matrix]:
+    if name not in CONTRASTS:
+        hint = did_you_mean(name, CONTRASTS) or did_you_mean(f"contr.{name}", CONTRASTS)
+        raise ArgumentError(f"there are no contrasts called '{name}'{hint}")
+    return CONTRASTS[name]
+
+
+def _with_columns(given: Value, levels: int, count: int) -> Matrix:
+    """A user's contrasts, cut to `count` columns or completed by ones orthogonal to them."""
+    matrix = given if isinstance(given, Matrix) else Matrix(as_numbers(given)[:, None])
+    values, names = matrix.values, matrix.column_names
+    rows, width = values.shape
+    if rows != levels:
+        raise ArgumentError(f"the contrast matrix has {rows} rows for {levels} levels")
+    if count < 1 or not np.isfinite(values).all():
+        raise ArgumentError("contrasts need at least one column, and only finite numbers")
+    if width >= count:
+        return Matrix(values[:, :count], names and names[:count])
+    spanned = np.column_stack([np.ones(rows), values])
+    q, r = np.linalg.qr(spanned, mode="complete")
+    if width >= rows or (abs(r.diagonal()) <= _TOLERANCE * np.linalg.norm(spanned, axis=0)).any():
+        raise ArgumentError("singular contrast matrix")
+    values = np.column_stack([values, q[:, width + 1 :]])
+    names = names and (*names, *[""] * (values.shape[1] - width))
+    return Matrix(values[:, :count], names and names[:count])
+
+
+@learned("C")
+def with_contrasts(
+    object: Column,
+    /,
+    contr: Value | None = None,
+    how_many: int | None = None,
+    base: int | None = None,
+    scores: Numbers | None = None,
+) -> Step:
+    factor = learn_levels(object, drop=False)
+    _check_count(len(factor.levels))
+    options = {k: v for k, v in (("base", base), ("scores", scores)) if v is not None}
+    if contr is None or isinstance(contr, Text):
+        name = default_contrasts(factor) if contr is None else _contrast_name(contr)
+        maker = _maker(name)
+        if how_many is None and not options:
+            return kept_as(replace(factor, contrasts=name))
+        if unused := options.keys() - {{treatment: "base", polynomial: "scores"}.get(maker)}:
+            raise ArgumentError(f"'{name}' takes no argument '{unused.pop()}'")
+        contr = maker(_as_text(factor.levels), **options)
+    count = len(factor.levels) - 1 if how_many is None else how_many
+    return kept_as(replace(factor, contrasts=_with_columns(contr, len(factor.levels), count)))
+
+
+def _contrast_name(contr: Text) -> str:
+    name = " ".join(label or "NA" for label in labels_of(contr))
+    return f"contr.{name}" if f"contr.{name}" in CONTRASTS else name

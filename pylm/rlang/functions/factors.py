@@ -1,0 +1,275 @@
+"""Making factors and changing their levels. Levels are learned, then matched by label."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from pylm.errors import ArgumentError, DataError, LimitError, did_you_mean
+from pylm.rlang.coercion import as_factor, as_numbers, drop_unused_levels, sort_text
+from pylm.rlang.registry import Step, learned, rowwise, summary
+from pylm.rlang.values import Codes, Factor, Matrix, Numbers, Text, Times, Value, kind_of
+from pylm.rlang.whole import Column
+
+MAX_MADE_LEVELS = 1_000_000
+MAX_MADE_ROWS = 100_000_000
+NO_CODES: Codes = np.empty(0, np.int8)
+NA: Numbers = np.array([np.nan])
+_SHOWN_LEVELS = 5
+
+#: A level's label, or None for NA.
+Label = str | None
+
+
+def labels_of(value: Value) -> list[Label]:
+    """Each element of a short vector as the label that it would have in a factor."""
+    factor = as_factor(value)
+    return [None if code < 0 else factor.levels[code] for code in factor.codes.tolist()]
+
+
+def learn_levels(x: Column, *, drop: bool) -> Factor:
+    """``as.factor(x)`` without its rows; `drop` leaves out a factor's unused levels too."""
+    example = x.example
+    if isinstance(example, Matrix) and example.values.shape[1] != 1:
+        raise DataError("a matrix cannot be made a factor")
+    if isinstance(example, np.ndarray | Matrix | Times):
+        distinct = np.concatenate(x.gather(lambda part: pd.unique(as_numbers(part))))
+        typed = replace(example, values=distinct) if isinstance(example, Times) else distinct
+        return Factor(NO_CODES, as_factor(typed).levels)
+    drop = drop or not isinstance(example, Factor)
+    parts = x.gather(lambda part: _levels_in(part, drop))
+    used = {level for _, some in parts for level in some}
+    known = dict.fromkeys(level for every, _ in parts for level in every if level in used)
+    if isinstance(example, Factor):
+        return Factor(NO_CODES, tuple(known), example.ordered, None if drop else example.contrasts)
+    return Factor(NO_CODES, sort_text(known))
+
+
+def _levels_in(part: Value, drop: bool) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    factor = _labelled(part)
+    return factor.levels, (drop_unused_levels(factor) if drop else factor).levels
+
+
+def _labelled(value: Value) -> Factor:
+    """Codes into labels, in whatever order is cheapest."""
+    return Factor(value.codes, value.labels) if isinstance(value, Text) else as_factor(value)
+
+
+def kept_as(like: Factor) -> Step:
+    """The step that gives rows the levels of `like`, and refuses any other."""
+    return Step("<factor>", like=like)
+
+
+@rowwise("<factor>")
+def _coded(
+    x: Value, /, like: Factor, codes: Mapping[Label, int] | None = None, closed: bool = True
+) -> Factor:
+    """`codes` gives each label's level, where they differ; a `closed` factor refuses others."""
+    source = _labelled(x)
+    if codes is None:
+        codes = {level: code for code, level in enumerate(like.levels)}
+    if closed and not all(level in codes for level in source.levels):
+        new = [level for level in drop_unused_levels(source).levels if level not in codes]
+        if new:
+            listed = ", ".join(new[:_SHOWN_LEVELS]) + ", ..." * (len(new) > _SHOWN_LEVELS)
+            raise DataError(f"factor has new level{'s' * (len(new) > 1)} {listed}")
+    table = [codes.get(level, -1) for level in (*source.levels, None)]
+    if table == [*range(len(source.levels)), -1]:
+        return replace(like, codes=source.codes)
+    return replace(like, codes=np.array(table, code_type(len(like.levels)))[source.codes])
+
+
+def code_type(levels: int) -> np.dtype[np.signedinteger]:
+    """The smallest integers that hold the codes of so many levels."""
+    return np.min_scalar_type(-levels - 1)
+
+
+def _has_missing(x: Column) -> bool:
+    return any(x.gather(lambda part: bool((_labelled(part).codes < 0).any())))
+
+
+def _names(levels: Sequence[Label]) -> list[str]:
+    if None in levels and "NA" in levels:
+        raise DataError("NA cannot be made a level beside the level 'NA'")
+    return ["NA" if level is None else level for level in levels]
+
+
+@learned("factor")
+def factor(
+    x: Column,
+    /,
+    levels: Value | None = None,
+    labels: Value | None = None,
+    exclude: Value | None = NA,
+    ordered: bool | None = None,
+) -> Step:
+    excluded = [] if exclude is None else [None] if exclude is NA else labels_of(exclude)
+    seen: list[Label]
+    if levels is None:
+        seen = list(learn_levels(x, drop=True).levels)
+        seen += [None] * (None not in excluded and _has_missing(x))
+    else:
+        seen = labels_of(levels)
+    kept = [level for level in seen if level not in excluded]
+    if labels is None:
+        names = _names(kept)
+        if len(set(names)) < len(names):
+            raise ArgumentError(f"the level '{Counter(names).most_common(1)[0][0]}' is duplicated")
+    else:
+        names = _given_names(labels, len(kept))
+    position = {name: code for code, name in enumerate(dict.fromkeys(names))}
+    codes = dict.fromkeys(excluded, -1)
+    for level, name in zip(kept, names, strict=True):
+        codes.setdefault(level, position[name])
+    if ordered is None:
+        ordered = isinstance(x.example, Factor) and x.example.ordered
+    like = Factor(NO_CODES, tuple(position), ordered)
+    return Step("<factor>", like=like, codes=codes, closed=levels is None)
+
+
+def _given_names(labels: Value, count: int) -> list[str]:
+    names = _names(labels_of(labels))
+    if len(names) == count:
+        return names
+    if len(names) == 1:
+        return [f"{names[0]}{number}" for number in range(1, count + 1)]
+    raise ArgumentError(f"invalid 'labels'; length {len(names)} should be 1 or {count}")
+
+
+@learned("ordered")
+def ordered_factor(
+    x: Column,
+    /,
+    levels: Value | None = None,
+    labels: Value | None = None,
+    exclude: Value | None = NA,
+) -> Step:
+    return factor(x, levels, labels, exclude, ordered=True)
+
+
+@learned("as.factor")
+def to_factor(x: Column, /) -> Step:
+    return kept_as(learn_levels(x, drop=False))
+
+
+@learned("as.ordered")
+def to_ordered(x: Column, /) -> Step:
+    return (
+        to_factor(x) if isinstance(x.example, Factor) and x.example.ordered else ordered_factor(x)
+    )
+
+
+@learned("droplevels")
+def droplevels(x: Column, /, exclude: Value | None = NA) -> Step:
+    return factor(x, exclude=exclude)
+
+
+@learned("addNA")
+def add_na(x: Column, /, ifany: bool = False) -> Step:
+    known = learn_levels(x, drop=False)
+    if ifany and not _has_missing(x):
+        return kept_as(known)
+    levels = (*known.levels, None)
+    like = Factor(NO_CODES, tuple(_names(levels)), known.ordered)
+    return Step("<factor>", like=like, codes={level: i for i, level in enumerate(levels)})
+
+
+@learned("relevel")
+def relevel(x: Column, /, ref: Value) -> Step:
+    """Text is taken too, as pandas keeps as text what R's ``read.csv`` could make a factor."""
+    if not isinstance(x.example, Factor | Text):
+        raise DataError(f"'relevel' needs a factor, not a {kind_of(x.example)} value")
+    known = learn_levels(x, drop=False)
+    if known.ordered:
+        raise DataError("'relevel' is only for unordered factors")
+    if len(ref) != 1:
+        raise ArgumentError("'ref' must be one level, or its number")
+    if isinstance(ref, Text | Factor):
+        first = labels_of(ref)[0] or ""
+        if first not in known.levels:
+            raise ArgumentError(
+                f"'ref' must be an existing level, not '{first}'{did_you_mean(first, known.levels)}"
+            )
+    else:
+        number = as_numbers(ref)[0]
+        if not 1 <= number < len(known.levels) + 1:
+            raise ArgumentError(
+                f"ref = {number:g} must be a level's number, from 1 to {len(known.levels)};"
+                " quote a level's label"
+            )
+        first = known.levels[int(number) - 1]
+    return kept_as(Factor(NO_CODES, tuple(dict.fromkeys((first, *known.levels)))))
+
+
+def _all_codes(x: Column, like: Factor) -> Codes:
+    """Every row's code, for what must be learned from two variables together."""
+    return np.concatenate(x.gather(lambda part: _coded(part, like).codes))
+
+
+@learned("interaction")
+def interaction(
+    *factors: Column, drop: bool = False, sep: str = ".", lex_order: bool = False
+) -> Step:
+    if not factors:
+        raise ArgumentError("no factors were given")
+    known = [learn_levels(x, drop=drop) for x in factors]
+    count = math.prod(len(like.levels) for like in known)
+    if count > MAX_MADE_LEVELS:
+        raise LimitError(f"{count:,} combinations of levels pass the limit of {MAX_MADE_LEVELS:,}")
+    # The first factor varies fastest, unless the order is lexical.
+    way = 1 if lex_order else -1
+    names = [sep.join(parts[::way]) for parts in product(*(f.levels for f in known[::way]))]
+    kept = names
+    if drop:
+        cells = _cells([_all_codes(*pair) for pair in zip(factors, known, strict=True)], known, way)
+        kept = [names[cell] for cell in np.sort(pd.unique(cells)) if cell >= 0]
+    like = Factor(NO_CODES, tuple(dict.fromkeys(kept)))
+    return Step("<interaction>", margins=known, way=way, names=tuple(names), like=like)
+
+
+def _cells(codes: Sequence[Codes], known: Sequence[Factor], way: int) -> Codes:
+    if len({len(part) for part in codes} - {1}) > 1:
+        raise DataError("the factors differ in length")
+    cells, missing = np.zeros(1, np.int32), np.zeros(1, bool)
+    for part, like in zip(codes[::way], known[::way], strict=True):
+        cells, missing = cells * len(like.levels) + part, missing | (part < 0)
+    cells[missing] = -1
+    return cells
+
+
+@rowwise("<interaction>")
+def _crossed(
+    *factors: Value, margins: list[Factor], way: int, names: tuple[str, ...], like: Factor
+) -> Factor:
+    codes = [_coded(x, margin).codes for x, margin in zip(factors, margins, strict=True)]
+    return _coded(Text(_cells(codes, margins, way), names), like)
+
+
+@summary("levels")
+def levels_of(x: Column, /) -> Text:
+    levels = learn_levels(x, drop=False).levels if isinstance(x.example, Factor) else ()
+    return Text(np.arange(len(levels)), levels)
+
+
+@summary("nlevels")
+def count_levels(x: Column, /) -> Numbers:
+    return np.array([float(len(levels_of(x)))])
+
+
+@rowwise("gl")
+def generate_levels(
+    n: int, k: int, length: int | None = None, labels: Value | None = None, ordered: bool = False
+) -> Factor:
+    rows = n * k if length is None else length
+    if min(n, k) < 1 or rows < 0:
+        raise ArgumentError("'n', 'k' and 'length' must be positive")
+    if n > MAX_MADE_LEVELS or max(k, rows) > MAX_MADE_ROWS:
+        raise LimitError(f"the limit is {MAX_MADE_LEVELS:,} levels and {MAX_MADE_ROWS:,} rows")
+    names = [str(i + 1) for i in range(n)] if labels is None else _names(labels_of(labels))
+    if len(set(names)) != len(names) or len(names) < n:
+        raise ArgumentError(f"'labels' must be {n} different labels")
+    return Factor(np.arange(rows) // k % n, tuple(names), ordered)
