@@ -1,0 +1,100 @@
+"""Turn what users pass, and what their functions return, into plain numbers."""
+
+import inspect
+import reprlib
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from pylm.errors import ArgumentError
+
+Vector: TypeAlias = NDArray[np.float64]
+Parameters: TypeAlias = ArrayLike | Mapping[str, float]
+UserFunction: TypeAlias = Callable[..., Any]
+
+
+class Start(NamedTuple):
+    """The starting values as a flat vector, with the names and the shape that they came in."""
+
+    values: Vector
+    names: list[str] | None
+    shape: tuple[int, ...]
+
+
+def as_vector(given: Any, what: str) -> Vector:
+    """The numbers in `given`, column by column as R stores them. It may share their memory."""
+    try:
+        if given is not None:
+            array = np.asarray(given)
+            if array.dtype.kind in "biufO":
+                return array.astype(np.float64, copy=False).ravel("F")
+    except (TypeError, ValueError):
+        pass
+    raise ArgumentError(f"{what} must be numeric, not {reprlib.repr(given)}")
+
+
+def as_number(given: object, what: str) -> float:
+    """The one number in `given`."""
+    values = as_vector(given, what)
+    if len(values) != 1:
+        raise ArgumentError(f"{what} must be one number, but has length {len(values)}")
+    return values.item()
+
+
+def one_for_each(given: object, what: str, size: int) -> Vector:
+    """A number for each parameter, recycled as in R if it fits a whole number of times."""
+    values = as_vector(list(given.values()) if isinstance(given, Mapping) else given, what)
+    if len(values) != size and (len(values) == 0 or size % len(values)):
+        raise ArgumentError(f"{what} has length {len(values)}, but 'par' has length {size}")
+    if np.isnan(values).any():
+        raise ArgumentError(f"{what} has a missing value")
+    return np.resize(values, size)
+
+
+def read_start(par: Parameters) -> Start:
+    names = None
+    if isinstance(par, Mapping):
+        names = [str(name) for name in par]
+        values = np.array([as_number(value, f"par[{name!r}]") for name, value in par.items()])
+        return Start(values, names, values.shape)
+    if isinstance(par, pd.Series) and not isinstance(par.index, pd.RangeIndex):
+        names = [str(name) for name in par.index]
+    return Start(as_vector(par, "'par'").copy(), names, np.shape(par) or (1,))
+
+
+def require_finite(start: Start) -> None:
+    for position in np.flatnonzero(~np.isfinite(start.values)):
+        which = describe_parameter(position.item(), start.names)
+        raise ArgumentError(f"the initial value of {which} is not finite")
+
+
+def describe_parameter(position: int, names: list[str] | None) -> str:
+    return f"par[{names[position]!r}]" if names else f"par[{position}]"
+
+
+def bind(function: UserFunction, what: str, extra: Mapping[str, object]) -> UserFunction:
+    """`function` of the parameters alone.
+
+    As in R, they go to its first argument that `extra` does not name, so that ``rss(data, par)``
+    works as well as ``rss(par, data)``.
+    """
+    if not callable(function):
+        raise ArgumentError(f"{what} must be a function, not {reprlib.repr(function)}")
+    if not extra:
+        return function
+    names = _argument_names(function)
+    free = [name for name in names if name not in extra]
+    if free and free[0] != names[0]:
+        return lambda par: function(**{free[0]: par}, **extra)
+    return lambda par: function(par, **extra)
+
+
+def _argument_names(function: UserFunction) -> list[str]:
+    try:
+        arguments = inspect.signature(function).parameters.values()
+    except ValueError:  # Some compiled functions have no signature.
+        return []
+    return [each.name for each in arguments if each.kind <= each.POSITIONAL_OR_KEYWORD]

@@ -1,0 +1,82 @@
+"""The variable metric method, as algorithm 21 of Nash's Compact Numerical Methods."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pylm.optimizers.arguments import Vector
+from pylm.optimizers.control import Control
+from pylm.optimizers.line_search import backtrack
+from pylm.optimizers.objective import Objective, Outcome
+from pylm.optimizers.sums import add_rows, dot
+from pylm.optimizers.tracing import trace_end, trace_iteration, trace_start
+
+
+def bfgs(objective: Objective, point: Vector, control: Control) -> Outcome:
+    n = len(point)
+    identity, lower_triangle = np.eye(n), np.tri(n, dtype=bool)
+    value = objective.initial_value(point)
+    trace_start(control, value)
+    gradient = objective.gradient(point)
+    inverse_hessian, updates = identity, 0
+
+    while True:
+        trace_iteration(control, objective.gradients, value)
+        if updates == 0:
+            inverse_hessian = identity
+        direction = -_times(inverse_hessian, gradient)
+        slope = dot(direction, gradient)
+        advanced = False
+        if slope < 0:
+            step = backtrack(objective, point, value, direction, slope)
+            point = step.point
+            worthwhile = step.value > control.abstol and (
+                abs(step.value - value) > control.tolerance(value)
+            )
+            advanced = step.accepted and worthwhile
+            if step.accepted or (not worthwhile and math.isfinite(step.value)):
+                value = step.value
+                objective.record(point, value)
+
+        # A failure sends the search back to steepest descent; when that fails too, it is over.
+        finished = not advanced and updates == 0
+        if advanced:
+            previous, gradient = gradient, objective.gradient(point)
+            moved, turned = step.length * direction, gradient - previous
+            curvature = dot(moved, turned)
+            if curvature > 0 and updates < 2 * n:
+                inverse_hessian = inverse_hessian + _correction(
+                    inverse_hessian, moved, turned, curvature, lower_triangle
+                )
+                updates += 1
+            else:
+                updates = 0
+        else:
+            updates = 0
+        if finished or objective.gradients >= control.maxit:
+            break
+
+    outcome = Outcome(point, value, int(objective.gradients >= control.maxit))
+    trace_end(control, objective.gradients, outcome)
+    return outcome
+
+
+def _times(symmetric: Vector, vector: Vector) -> Vector:
+    return add_rows(symmetric * vector[:, None])
+
+
+def _correction(
+    inverse_hessian: Vector,
+    moved: Vector,
+    turned: Vector,
+    curvature: float,
+    lower_triangle: NDArray[np.bool_],
+) -> Vector:
+    """The BFGS update, given how the point `moved` and how the gradient `turned`."""
+    predicted = _times(inverse_hessian, turned)
+    weight = 1 + dot(predicted, turned) / curvature
+    cross = predicted[:, None] * moved
+    correction = ((weight * moved)[:, None] * moved - cross - cross.T) / curvature
+    # The two triangles round differently, and the matrix must stay exactly symmetric.
+    return np.where(lower_triangle, correction, correction.T)

@@ -1,0 +1,99 @@
+"""Conjugate gradients, as algorithm 22 of Nash's Compact Numerical Methods."""
+
+import math
+
+import numpy as np
+
+from pylm.optimizers.arguments import Vector
+from pylm.optimizers.control import Control
+from pylm.optimizers.line_search import Step, backtrack
+from pylm.optimizers.objective import Objective, Outcome
+from pylm.optimizers.sums import dot
+
+_FORMULAS = {1: "Fletcher Reeves", 2: "Polak Ribiere", 3: "Beale Sorenson"}
+_STEP_GROWTH = 1.7
+
+
+def conjugate_gradients(objective: Objective, point: Vector, control: Control) -> Outcome:
+    n = len(point)
+    tolerance = control.reltol * n * math.sqrt(max(control.reltol, 0))
+    if control.trace:
+        print("  Conjugate gradients function minimizer")
+        print(f"Method: {_FORMULAS[control.type]}")
+        print(f"tolerance used in gradient test={tolerance:g}")
+    value = objective.initial_value(point)
+    origin, cycle = point, 0
+
+    while True:
+        if cycle == 0:
+            direction = previous = np.zeros(n)
+            length = 1.0
+        if control.trace:
+            _trace_point(objective, point, value)
+        if objective.gradients >= control.maxit:
+            # R counts the gradient that it does not take, and pairs the newest value with the
+            # point from which the last search set out.
+            objective.gradients += 1
+            return Outcome(origin, value, 1)
+        origin, gradient = point, objective.gradient(point)
+        cycle += 1
+
+        above, below = _conjugacy(control.type, gradient, previous, direction)
+        previous, advanced = gradient, False
+        if above > tolerance:
+            direction = direction * (above / below if below > 0 else 1.0) - gradient
+            slope = dot(direction, gradient)
+            step = backtrack(objective, origin, value, direction, slope, length)
+            point, advanced, mark = step.point, step.accepted, " .\n"
+            if advanced:
+                point, value, mark = _stretch(objective, origin, direction, slope, step)
+                objective.record(point, value)
+                length = min(_STEP_GROWTH * step.length, 1.0)
+            if control.trace:
+                print("*" * step.rejections + mark, end="")
+
+        # A failure sends the search back to steepest descent; when that fails too, it is over.
+        failed = not advanced or value <= control.abstol
+        if failed and cycle == 1:
+            break
+        if failed or cycle == n:
+            cycle = 0
+
+    if control.trace:
+        print("Exiting from conjugate gradients minimizer")
+        print(f"    {objective.evaluations} function evaluations used")
+        print(f"    {objective.gradients} gradient evaluations used")
+    return Outcome(origin, value)
+
+
+def _conjugacy(
+    formula: int, gradient: Vector, previous: Vector, direction: Vector
+) -> tuple[float, float]:
+    """The numerator and denominator of the share of the last direction that the next one keeps."""
+    if formula == 1:
+        return dot(gradient, gradient), dot(previous, previous)
+    change = gradient - previous
+    below = dot(previous, previous) if formula == 2 else dot(direction, change)
+    return dot(gradient, change), below
+
+
+def _stretch(
+    objective: Objective, origin: Vector, direction: Vector, slope: float, step: Step
+) -> tuple[Vector, float, str]:
+    """The better of an accepted step and one more trial along it, with its mark in the trace."""
+    # Nash's parabola, fitted as R fits it: with no fall in value from the origin to the step.
+    bend = 2 * -(slope * step.length)
+    if not bend > 0:
+        return step.point, step.value, ""
+    trial = origin - slope * step.length * step.length / bend * direction
+    value = objective.value(trial)
+    if value < step.value:
+        return trial, value, " i< "
+    return step.point, step.value, " i> "
+
+
+def _trace_point(objective: Objective, point: Vector, value: float) -> None:
+    print(f"{objective.gradients} {objective.evaluations} {value:f}")
+    cells = [f"{coordinate:10.5f} " for coordinate in point]
+    lines = ("".join(cells[first : first + 7]) for first in range(0, len(cells), 7))
+    print("parameters " + "\n".join(lines))

@@ -1,0 +1,68 @@
+"""Steepest descent, with a backtracking line search or a fixed step. R has no such method."""
+
+import math
+
+from pylm.errors import warn
+from pylm.optimizers.arguments import Vector
+from pylm.optimizers.control import Control
+from pylm.optimizers.line_search import backtrack
+from pylm.optimizers.objective import Objective, Outcome
+from pylm.optimizers.tracing import trace_end, trace_iteration, trace_start
+
+DIVERGED = 52
+
+
+def gradient_descent(objective: Objective, point: Vector, control: Control) -> Outcome:
+    value = first_value = objective.initial_value(point)
+    trace_start(control, value)
+    gradient = objective.gradient(point)
+    length, iteration, converged, escaped = 1.0, 0, False, False
+
+    while iteration < control.maxit and not converged:
+        steepness = float(gradient @ gradient)
+        if control.step is None:
+            # Asking for half of the promised fall keeps a step from overshooting the valley.
+            step = backtrack(objective, point, value, -gradient, -steepness, length, sufficient=0.5)
+            if not step.accepted:
+                converged = True
+                break
+            trial, trial_value, length = step.point, step.value, 2 * step.length
+        else:
+            trial = point - control.step * gradient
+            trial_value = objective.value(trial)
+        if escaped := _out_of_range(objective, trial, trial_value):
+            break
+
+        moved, point, value = trial - point, trial, trial_value
+        previous, gradient = gradient, objective.gradient(point)
+        iteration += 1
+        objective.record(point, value)
+        trace_iteration(control, iteration, value)
+        remaining = _remaining_fall(moved, gradient - previous, gradient)
+        converged = value <= control.abstol or remaining <= control.tolerance(value)
+
+    outcome = Outcome(point, value, int(not converged))
+    if escaped or value > first_value + control.tolerance(first_value):
+        advice = "try a smaller 'step'" if control.step else "'fn' may have no minimum"
+        outcome = Outcome(point, value, DIVERGED, f"gradient descent diverged: {advice}")
+        warn(str(outcome.message))
+    trace_end(control, iteration, outcome)
+    return outcome
+
+
+def _out_of_range(objective: Objective, point: Vector, value: float) -> bool:
+    """Whether the value is lost, or the point so far out that its differences would be."""
+    blind = not objective.has_gr and (abs(point) * 1e-14 > objective.ndeps).any()
+    return bool(blind) or not math.isfinite(value)
+
+
+def _remaining_fall(moved: Vector, turned: Vector, gradient: Vector) -> float:
+    """How much lower the minimum lies, if the surface curves as it did along the last step.
+
+    The last change in value would be no guide: it is also small when a fixed step is tiny, or
+    bounces from one side of a valley to the other.
+    """
+    if not gradient.any() or not moved.any():
+        return 0.0
+    curvature = moved @ turned / (moved @ moved)
+    return float(gradient @ gradient / (2 * curvature)) if curvature > 0 else math.inf

@@ -1,0 +1,52 @@
+"""Second derivatives, by central differences of the gradient."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+import pandas as pd
+
+from pylm.optimizers.arguments import Parameters, UserFunction, Vector, read_start, require_finite
+from pylm.optimizers.control import read_control
+from pylm.optimizers.objective import Objective
+from pylm.printing.labels import matrix_frame
+
+
+def optimHess(
+    par: Parameters,
+    fn: UserFunction,
+    gr: UserFunction | None = None,
+    *,
+    control: Mapping[str, object] | None = None,
+    **extra: object,
+) -> pd.DataFrame:
+    """The Hessian of `fn` at `par`, as ``optim(..., hessian=True)`` gives it at the optimum.
+
+    Of `control`, it uses ``fnscale``, ``parscale`` and ``ndeps``.
+
+    >>> rprint(optimHess(c(a=1, b=2), lambda p: p["a"] ** 2 * p["b"]).round(4))
+      a b
+    a 4 2
+    b 2 0
+    """
+    start = read_start(par)
+    require_finite(start)
+    settings = read_control(control, len(start.values))
+    objective = Objective(fn, gr, extra, start.names, settings)
+    return hessian_frame(objective, objective.gradient, start.values, start.names)
+
+
+def hessian_frame(
+    objective: Objective, gradient: Callable[[Vector], Vector], par: Vector, names: list[str] | None
+) -> pd.DataFrame:
+    """The Hessian at `par`, both on the user's scale."""
+    parscale = objective.parscale
+    point, hessian = par / parscale, np.empty((len(par), len(par)))
+    with np.errstate(all="ignore"):
+        for axis, step in enumerate(objective.ndeps / parscale):
+            point[axis] += step
+            above = gradient(point)
+            point[axis] -= 2 * step
+            rise = objective.fnscale * (above - gradient(point))
+            hessian[axis] = rise / (2 * step * parscale[axis] * parscale)
+            point[axis] += step
+    return matrix_frame((hessian + hessian.T) / 2, names, names)

@@ -1,0 +1,79 @@
+"""`optimize`: the minimum or maximum of a function of one number."""
+
+from typing import Literal, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pylm.errors import ArgumentError
+from pylm.optimizers.arguments import UserFunction, as_number, as_vector, bind
+from pylm.optimizers.brent import brent
+from pylm.optimizers.result import Maximum, Minimum
+
+
+@overload
+def optimize(
+    f: UserFunction,
+    interval: ArrayLike | None = ...,
+    *,
+    lower: float | None = ...,
+    upper: float | None = ...,
+    maximum: Literal[False] = ...,
+    tol: float = ...,
+    **extra: object,
+) -> Minimum: ...
+@overload
+def optimize(
+    f: UserFunction,
+    interval: ArrayLike | None = ...,
+    *,
+    lower: float | None = ...,
+    upper: float | None = ...,
+    maximum: Literal[True],
+    tol: float = ...,
+    **extra: object,
+) -> Maximum: ...
+@overload
+def optimize(
+    f: UserFunction,
+    interval: ArrayLike | None = ...,
+    *,
+    lower: float | None = ...,
+    upper: float | None = ...,
+    maximum: bool,
+    tol: float = ...,
+    **extra: object,
+) -> Minimum | Maximum: ...
+def optimize(
+    f: UserFunction,
+    interval: ArrayLike | None = None,
+    *,
+    lower: float | None = None,
+    upper: float | None = None,
+    maximum: bool = False,
+    tol: float = 2.0**-13,
+    **extra: object,
+) -> Minimum | Maximum:
+    """Search an interval for a local minimum or maximum of `f`, by Brent's method.
+
+    `f` receives one number, and any further keyword arguments.
+
+    >>> best = optimize(lambda x, a: (x - a) ** 2, c(0, 1), a=0.25)
+    >>> round(best.minimum, 4)
+    0.25
+    """
+    function, sign = bind(f, "'f'", extra), -1 if maximum else 1
+    if lower is None or upper is None:
+        ends = () if interval is None else as_vector(interval, "'interval'")
+        if len(ends) == 0:
+            raise ArgumentError("give either 'interval', or both 'lower' and 'upper'")
+        lower = np.min(ends) if lower is None else lower
+        upper = np.max(ends) if upper is None else upper
+
+    def value(x: float) -> float:
+        # NumPy's floats answer 1 / 0 and (-1) ** 0.5 as R does; Python's do not.
+        return as_number(function(np.float64(x)), "the result of 'f'")
+
+    bounds = as_number(lower, "'lower'"), as_number(upper, "'upper'")
+    best = brent(lambda x: sign * value(x), *bounds, as_number(tol, "'tol'"))
+    return Maximum(best, value(best)) if maximum else Minimum(best, value(best))

@@ -1,0 +1,139 @@
+"""The user's function as every method sees it: scaled, counted, checked and differentiated."""
+
+import contextvars
+import math
+from collections.abc import Mapping
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from pylm.errors import ArgumentError, FitError
+from pylm.optimizers.arguments import (
+    UserFunction,
+    Vector,
+    as_number,
+    as_vector,
+    bind,
+    describe_parameter,
+)
+from pylm.optimizers.control import Control
+from pylm.optimizers.named_array import with_names
+
+# What the methods that use no gradient take a non-finite value to be.
+BARRIER = 1e35
+
+
+class Outcome(NamedTuple):
+    """Where a method stopped, on the objective's scale, and why."""
+
+    point: Vector
+    value: float
+    convergence: int = 0
+    message: str | None = None
+
+
+class Objective:
+    """Methods minimise ``fn(point * parscale) / fnscale`` over `point`, which they never edit."""
+
+    def __init__(
+        self,
+        fn: UserFunction,
+        gr: UserFunction | None,
+        extra: Mapping[str, object],
+        names: list[str] | None,
+        control: Control,
+    ) -> None:
+        self.names = names
+        self.parscale, self.fnscale, self.ndeps = control.parscale, control.fnscale, control.ndeps
+        self.evaluations = self.gradients = 0
+        self.iterates: list[Vector] | None = [] if control.path else None
+        # The methods silence NumPy for their own arithmetic. Its error state is a context
+        # variable, so the user's functions keep theirs by running in the caller's context.
+        self._context = contextvars.copy_context()
+        self._fn = self._prepare(bind(fn, "'fn'", extra))
+        self._gr = None if gr is None else self._prepare(bind(gr, "'gr'", extra))
+
+    def _prepare(self, function: UserFunction) -> UserFunction:
+        run = partial(self._context.run, function)
+        names = tuple(self.names or ())
+        return (lambda par: run(with_names(par, names))) if names else run
+
+    @property
+    def has_gr(self) -> bool:
+        return self._gr is not None
+
+    def value_at_par(self, par: Vector) -> float:
+        """The scaled value at parameters on the user's scale, which `fn` is free to spoil."""
+        result = self._fn(par)
+        if isinstance(result, float):
+            return float(result) / self.fnscale
+        return as_number(result, "the result of 'fn'") / self.fnscale
+
+    def value(self, point: Vector) -> float:
+        self.evaluations += 1
+        return self.value_at_par(point * self.parscale)
+
+    def finite_value(self, point: Vector) -> float:
+        value = self.value(point)
+        return value if math.isfinite(value) else BARRIER
+
+    def initial_value(self, point: Vector) -> float:
+        value = self.value(point)
+        if not math.isfinite(value):
+            raise FitError(
+                "function cannot be evaluated at initial parameters: "
+                f"'fn' gives {value * self.fnscale}, which is not finite"
+            )
+        self.record(point, value)
+        return value
+
+    def record(self, point: Vector, value: float) -> None:
+        """Add an iterate to the path, if one is kept."""
+        if self.iterates is not None:
+            self.iterates.append(np.append(point * self.parscale, value * self.fnscale))
+
+    def call_gr(self, point: Vector) -> Vector:
+        """What `gr` returns, on the user's scale."""
+        assert self._gr is not None
+        result = as_vector(self._gr(point * self.parscale), "the result of 'gr'")
+        if len(result) != len(point):
+            raise ArgumentError(
+                f"the gradient 'gr' evaluated to length {len(result)}, "
+                f"but 'par' has length {len(point)}"
+            )
+        return result
+
+    def gradient(self, point: Vector, bounds: tuple[Vector, Vector] | None = None) -> Vector:
+        self.gradients += 1
+        if self._gr is None:
+            return self.finite_differences(point, bounds)
+        gradient = self.call_gr(point) * self.parscale / self.fnscale
+        return self._checked(gradient, point, "value of the gradient 'gr'")
+
+    def finite_differences(
+        self, point: Vector, bounds: tuple[Vector, Vector] | None = None
+    ) -> Vector:
+        """Central differences, cut short on a side where they would leave the bounds."""
+        above, below = point + self.ndeps, point - self.ndeps
+        widths = self.ndeps + self.ndeps
+        if bounds is not None:
+            lower, upper = bounds
+            widths = np.where(above > upper, upper - point, self.ndeps)
+            widths += np.where(below < lower, point - lower, self.ndeps)
+            widths[widths == 0] = math.inf  # A parameter that its bounds fix has no slope.
+            above, below = np.minimum(above, upper), np.maximum(below, lower)
+        par, rises = point * self.parscale, []
+        ends = zip((above * self.parscale).tolist(), (below * self.parscale).tolist(), strict=True)
+        for position, (high, low) in enumerate(ends):
+            forward, backward = par.copy(), par.copy()
+            forward[position], backward[position] = high, low
+            rises.append(self.value_at_par(forward) - self.value_at_par(backward))
+        return self._checked(np.array(rises) / widths, point, "finite-difference value")
+
+    def _checked(self, gradient: Vector, point: Vector, what: str) -> Vector:
+        finite = np.isfinite(gradient).tolist()
+        if False in finite:
+            which = describe_parameter(finite.index(False), self.names)
+            raise FitError(f"non-finite {what} for {which}, at par = {point * self.parscale}")
+        return gradient

@@ -1,0 +1,62 @@
+"""What `optim` and `optimize` return."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from pylm.printing.labels import named_vector
+from pylm.printing.lists import format_list
+from pylm.printing.report import Report
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class OptimResult(Report):
+    """R's fields, and `path`. Of `hessian` and `path`, one that was not asked for is None.
+
+    `par` is a Series if the start had names and an array if not. `path` has a row for each
+    iterate, the start first: a column for each parameter, then the objective in the last column.
+    """
+
+    par: Any
+    value: float
+    convergence: int
+    message: str | None
+    hessian: Any
+    path: Any
+    _calls: tuple[int | None, int | None]
+
+    @property
+    def counts(self) -> "pd.Series[Any]":
+        """How often `fn` and the gradient were asked for; NaN where R has NA."""
+        # Objects, since NaN would turn the counts into floats, and 100000 would print as 1e+05.
+        calls = [float("nan") if count is None else count for count in self._calls]
+        return named_vector(pd.array(calls, dtype=object), ("function", "gradient"))
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        shown = ["par", "value", "counts", "convergence", "message"]
+        if self.hessian is not None:
+            shown.append("hessian")
+        return format_list({name: getattr(self, name) for name in shown}, digits)
+
+
+@dataclass(frozen=True, repr=False)
+class Minimum(Report):
+    """Where `optimize` found a minimum, and the function's value there."""
+
+    minimum: float
+    objective: float
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        return format_list(vars(self), digits)
+
+
+@dataclass(frozen=True, repr=False)
+class Maximum(Report):
+    """Where `optimize` found a maximum, and the function's value there."""
+
+    maximum: float
+    objective: float
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        return format_list(vars(self), digits)
