@@ -38,6 +38,7 @@ _INFIX = {
 }
 # No space stands around these, and no line ends after them.
 _TIGHT = frozenset({"/", "^", ":", "%%", "%/%"})
+_LABEL_CUTOFF = 500
 
 
 def deparse(expr: Expr, *, exact: bool = False) -> str:
@@ -52,12 +53,12 @@ def deparse_lines(expr: Expr, cutoff: int = 60) -> list[str]:
 
 def coefficient_label(expr: Expr) -> str:
     """A variable as the names of terms and coefficients show it: ``2L`` loses its ``L``."""
-    return _Writer(marks_types=False).lines_of(expr)[0]
+    return "\n".join(_Writer(_LABEL_CUTOFF, marks_types=False).lines_of(expr))
 
 
 def variable_label(expr: Expr) -> str:
     """A variable as a model frame names its column: a bare name has no backticks."""
-    return expr.name if isinstance(expr, Name) else deparse(expr)
+    return expr.name if isinstance(expr, Name) else " ".join(deparse_lines(expr, _LABEL_CUTOFF))
 
 
 def name_text(name: str) -> str:

@@ -7,10 +7,10 @@ from functools import cached_property
 from pylm.errors import ArgumentError, FormulaError
 from pylm.printing.report import Report
 from pylm.printing.text import join_lines
-from pylm.syntax.deparse import binds_loosely, deparse, deparse_lines, name_text
+from pylm.syntax.deparse import binds_loosely, deparse, deparse_lines
 from pylm.syntax.parser import parse
 from pylm.syntax.terms import all_terms, from_sides, replace_dot, sides, variable_names
-from pylm.syntax.tree import Chain, Expr, Number, Paren, join
+from pylm.syntax.tree import Chain, Expr, Keyword, Name, Number, Paren, join
 
 __all__ = ["Formula", "formula_text", "reformulate", "update_formula", "variable_names"]
 
@@ -58,21 +58,21 @@ def reformulate(
     >>> reformulate(["wt", "log(hp)"], response="mpg", intercept=False)
     mpg ~ wt + log(hp) - 1
     """
-    one_label = isinstance(termlabels, str) or not isinstance(termlabels, Iterable)
-    labels = [_checked_label(label) for label in ([termlabels] if one_label else termlabels)]
-    if intercept:
-        right = parse(" + ".join(labels) or "1")
-    else:
-        right = parse(" + ".join(labels) + " - 1")
+    if isinstance(termlabels, str) or not isinstance(termlabels, Iterable):
+        termlabels = [termlabels]
+    parts = [_read_label(label) for label in termlabels]
+    if len(parts) > 1 or not intercept:
+        parts = [_kept_apart(part) for part in parts]
+    text = " + ".join(deparse(part, exact=True) for part in parts) + ("" if intercept else " - 1")
+    right = parse(text or "1")
     return Formula(from_sides(None if response is None else _response(response), right))
 
 
-def _checked_label(label: object) -> str:
+def _read_label(label: object) -> Expr:
     if not isinstance(label, str):
         raise ArgumentError(f"'termlabels' should hold strings, not {type(label).__name__}")
     try:
-        # Written out afresh, a label has no comment with which to hide the labels after it.
-        return deparse(parse(label), exact=True)
+        return parse(label)
     except FormulaError as error:
         raise FormulaError(f"cannot read the term label {label!r}: {error}") from None
 
@@ -83,7 +83,7 @@ def _response(response: object) -> Expr:
     try:
         return parse(response)
     except FormulaError:
-        return parse(name_text(response))
+        return Name(response)
 
 
 def update_formula(old: Expr, new: Expr) -> Expr:
@@ -92,8 +92,11 @@ def update_formula(old: Expr, new: Expr) -> Expr:
     response, right = sides(new)
     if old_response is not None:
         response = old_response if response is None else replace_dot(response, old_response)
+    if response == Keyword("NULL"):
+        response = None
     model = all_terms(from_sides(response, replace_dot(right, old_right)))
-    variables = [_as_factor_of_term(variable) for variable in model.variables]
+    alone = model.intercept and sum(map(len, model.terms)) + len(model.offsets) == 1
+    variables = model.variables if alone else tuple(map(_kept_apart, model.variables))
     parts = [join(":", [variables[position] for position in term]) for term in model.terms]
     parts += [variables[position] for position in model.offsets]
     operands, operators = tuple(parts or [_ONE]), ("+",) * (len(parts) - 1)
@@ -102,6 +105,6 @@ def update_formula(old: Expr, new: Expr) -> Expr:
     return from_sides(response, Chain(operands, operators) if operators else operands[0])
 
 
-def _as_factor_of_term(variable: Expr) -> Expr:
+def _kept_apart(variable: Expr) -> Expr:
     """A variable such as ``x > 0`` or ``!x`` needs brackets to stay apart from other terms."""
     return Paren(variable) if binds_loosely(variable) else variable

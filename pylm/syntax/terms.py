@@ -240,8 +240,9 @@ class _Reader:
 
 
 def _mentioned_names(expr: Expr) -> set[str]:
-    """Its variables, and also the ``y`` of ``d$y``, which ``.`` must not bring back."""
-    return {node.name for node in walk(expr) if isinstance(node, Name | Dollar)}
+    """The names that R keeps out of ``.``: even the ``y`` of ``d$y``, and those of functions."""
+    named = (node for node in walk(expr) if isinstance(node, Name | Dollar | Call))
+    return {node.function if isinstance(node, Call) else node.name for node in named}
 
 
 def _is_algebra(expr: Expr) -> bool:

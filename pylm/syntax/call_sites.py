@@ -1,0 +1,100 @@
+"""How the user wrote the call that is running."""
+
+import ast
+import linecache
+import sys
+import weakref
+from dataclasses import dataclass
+from itertools import islice, takewhile
+from types import CodeType, FrameType, FunctionType
+
+from pylm.syntax.bytecode import rebuild_call
+from pylm.syntax.spelling import dotted_path, look_up, spell_source
+from pylm.syntax.tree import Expr
+
+
+@dataclass(frozen=True)
+class CallSite:
+    """The arguments that a call spells out, and so none from a ``*`` or ``**``."""
+
+    callee: tuple[str, ...]
+    positional: tuple[Expr, ...]
+    keywords: dict[str, Expr]
+
+
+# By the identity of a code object, whose hash is slow, and then by the offset of the call in it.
+_sites: dict[int, dict[int, CallSite | None]] = {}
+
+
+def call_site(frame: FrameType, function: str | None = None) -> CallSite | None:
+    """The call that `frame` is making, provided that it goes straight to the running function.
+
+    Through ``map`` or ``partial``, the arguments that were written are another function's. They are
+    also if `function` is given, and the user called one of another name.
+    """
+    code = frame.f_code
+    if (known := _sites.get(id(code))) is None:
+        known = _sites[id(code)] = {}
+        weakref.finalize(code, _sites.pop, id(code), None)
+    if frame.f_lasti not in known:
+        known[frame.f_lasti] = _read_site(frame)
+    if (site := known[frame.f_lasti]) is None:
+        return None
+    callee = look_up(site.callee, frame)
+    if not isinstance(callee, FunctionType) or callee.__code__ is not _code_called_by(frame):
+        return None
+    return site if function in (None, callee.__name__) else None
+
+
+def _code_called_by(frame: FrameType) -> CodeType:
+    inner = sys._getframe(1)
+    while inner.f_back is not None and inner.f_back is not frame:
+        inner = inner.f_back
+    return inner.f_code
+
+
+def _read_site(frame: FrameType) -> CallSite | None:
+    for find_text in (_source_text, _rebuilt_text):
+        source = f"({find_text(frame)})"
+        if call := _parse_call(source, frame.f_code):
+            positional = takewhile(lambda node: not isinstance(node, ast.Starred), call.args)
+            return CallSite(
+                dotted_path(call.func),
+                tuple([spell_source(node, source, frame) for node in positional]),
+                {k.arg: spell_source(k.value, source, frame) for k in call.keywords if k.arg},
+            )
+    return None
+
+
+def _source_text(frame: FrameType) -> str:
+    code = frame.f_code
+    first, last, start, end = next(islice(code.co_positions(), frame.f_lasti // 2, None))
+    if first is None or start is None:
+        return ""
+    linecache.checkcache(code.co_filename)
+    # Columns count the bytes of UTF-8.
+    lines = [
+        line.encode(errors="replace")
+        for line in linecache.getlines(code.co_filename, frame.f_globals)[first - 1 : last]
+    ]
+    if lines:
+        lines[-1] = lines[-1][:end]
+    return b"".join(lines)[start:].decode(errors="replace")
+
+
+def _rebuilt_text(frame: FrameType) -> str:
+    return rebuild_call(frame.f_code, frame.f_lasti) or ""
+
+
+def _parse_call(source: str, code: CodeType) -> ast.Call | None:
+    """The call in `source`, unless it cannot be what `code` was compiled from: files get edited."""
+    try:
+        call = ast.parse(source, mode="eval").body
+    except (SyntaxError, ValueError):
+        return None
+    if not isinstance(call, ast.Call):
+        return None
+    parts = [call.func, *call.args, *(keyword.value for keyword in call.keywords)]
+    written = {name for part in parts for name in dotted_path(part)}
+    compiled = {*code.co_names, *code.co_varnames, *code.co_cellvars, *code.co_freevars}
+    return call if written <= compiled else None

@@ -1,0 +1,83 @@
+"""The Call line: a Python call, as an R user would have written it."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from types import FrameType
+
+from pylm.syntax.call_sites import call_site
+from pylm.syntax.deparse import deparse
+from pylm.syntax.formulas import Formula
+from pylm.syntax.parser import parse
+from pylm.syntax.spelling import name_of, r_name, spell_value
+from pylm.syntax.tree import Argument, Call, Expr, Keyword
+
+_NULL = Keyword("NULL")
+
+
+def capture_call(
+    function: str,
+    signature: tuple[str, ...],
+    given: Mapping[str, object],
+    *,
+    quoted: frozenset[str],
+    frame: FrameType,
+) -> Call:
+    """The call of `function` that `frame` is making.
+
+    `signature` has the Python names of its parameters, in R's order. `given` has the arguments that
+    differ from their defaults; others show too if the user wrote them out. Text that is given for a
+    parameter in `quoted` is R code.
+    """
+    values: dict[str, Expr] = {}
+    if site := call_site(frame, function):
+        values.update(zip(signature, site.positional, strict=False))
+        values.update(site.keywords)
+    for name, value in given.items():
+        if isinstance(value, Formula):
+            values[name] = value.expr
+        elif name in quoted and isinstance(value, str):
+            values[name] = parse(value)
+        elif name not in values:
+            values[name] = spell_value(value, frame)
+    return _in_order(function, {r_name(name): value for name, value in values.items()}, signature)
+
+
+def with_arguments(
+    call: Call, changes: Call | Mapping[str, Expr | None], signature: tuple[str, ...]
+) -> Call:
+    """`call` after R's ``update``: `changes` add or replace arguments; None or NULL removes one.
+
+    A mapping has Python's names. Of a `Call`, only the arguments that are in `signature` count,
+    which leaves out the fit that ``update`` itself was given.
+    """
+    values = {argument.name: argument.value for argument in call.arguments}
+    if isinstance(changes, Call):
+        known = _r_names(signature)
+        changed = {each.name: each.value for each in changes.arguments if each.name in known}
+    else:
+        changed = {r_name(name): value for name, value in changes.items()}
+    values.update({name: None if value == _NULL else value for name, value in changed.items()})
+    kept = {name: value for name, value in values.items() if name and value is not None}
+    return _in_order(call.function, kept, signature)
+
+
+def argument_texts(frame: FrameType, count: int, values: Sequence[object] = ()) -> list[str]:
+    """The text of the first `count` positional arguments of the call that `frame` is making.
+
+    For one that was not written there, this is the user's name for its item of `values`, or "".
+    """
+    site = call_site(frame)
+    texts = [deparse(expr) for expr in site.positional[:count]] if site else []
+    texts += [name_of(value, frame) or "" for value in values[len(texts) : count]]
+    return texts + [""] * (count - len(texts))
+
+
+def _in_order(function: str, values: dict[str, Expr], signature: tuple[str, ...]) -> Call:
+    """Arguments that `signature` does not name come last, as those in R's ``...`` do."""
+    names = dict.fromkeys([*filter(values.__contains__, _r_names(signature)), *values])
+    return Call(function, tuple([Argument(values[name], name) for name in names]))
+
+
+@cache
+def _r_names(signature: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(map(r_name, signature))
