@@ -15,7 +15,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from types import NoneType, UnionType
-from typing import Any, Literal, TypeAlias, TypeVar, Union, get_args, get_origin
+from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar, Union, get_args, get_origin
 
 import numpy as np
 
@@ -32,6 +32,14 @@ class Step:
 
     def __init__(self, function: str, **learned: object) -> None:
         self.function, self.learned = function, learned
+
+
+class ArgumentNames(NamedTuple):
+    """A setting of this type is filled in with the names of the arguments in R's ``...``."""
+
+    given: tuple[str | None, ...]
+    #: As `given`, but an argument that is a bare variable is named after it, as ``cbind`` wants.
+    implied: tuple[str | None, ...]
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from datetime import tzinfo
 from typing import Any, Literal, TypeAlias, TypeVar, cast
 
 import numpy as np
@@ -13,6 +15,15 @@ Numbers: TypeAlias = NDArray[np.float64]
 Codes: TypeAlias = NDArray[np.signedinteger[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
 Logical: TypeAlias = pd.arrays.BooleanArray
+TimeUnit: TypeAlias = Literal["secs", "mins", "hours", "days", "weeks"]
+
+SECONDS_IN: dict[TimeUnit, int] = {
+    "secs": 1,
+    "mins": 60,
+    "hours": 3600,
+    "days": 86400,
+    "weeks": 604800,
+}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -28,8 +39,11 @@ class Text:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Matrix:
+    """Rows by columns. Truth values are held as 0 and 1, with `is_logical` set."""
+
     values: Numbers
     column_names: tuple[str, ...] | None = None
+    is_logical: bool = False
 
     def __len__(self) -> int:
         return len(self.values)
@@ -50,17 +64,38 @@ class Factor:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Times:
-    """Dates in days, or times in seconds, since 1970."""
+    """Dates in days, or times in seconds, since 1970; if `elapsed`, spans of time in any unit."""
 
     values: Numbers
-    unit: Literal["days", "secs"]
+    unit: TimeUnit
+    elapsed: bool = False
+    zone: tzinfo | None = None
 
     def __len__(self) -> int:
         return len(self.values)
 
+    def counted_in(self, unit: TimeUnit) -> Numbers:
+        old, new = SECONDS_IN[self.unit], SECONDS_IN[unit]
+        return self.values if old == new else self.values * old / new
+
 
 Value: TypeAlias = Numbers | Logical | Text | Factor | Matrix | Times
 V = TypeVar("V", bound=Value)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Named:
+    """What a function returns for a vector whose elements may be picked by name."""
+
+    value: Value
+    names: tuple[str, ...]
+
+
+def text(strings: Iterable[str | None]) -> Text:
+    """A character vector of the given strings; None is NA."""
+    position: dict[str, int] = {}
+    codes = [-1 if s is None else position.setdefault(s, len(position)) for s in strings]
+    return Text(np.array(codes, np.intp), tuple(position))
 
 
 def logical(truth: Mask, missing: Mask | None = None) -> Logical:
@@ -78,6 +113,8 @@ def kind_of(value: object) -> str:
         Times: "date",
         type(None): "NULL",
     }
+    if isinstance(value, Times) and value.elapsed:
+        return "difftime"
     return kinds.get(type(value), "list")
 
 
@@ -103,3 +140,13 @@ def take_rows(value: V, rows: Codes | Mask | slice) -> V:
         case Matrix() | Times():
             return cast(V, replace(value, values=value.values[rows]))
     return cast(V, cast(Any, value)[rows])
+
+
+def pick_rows(value: V, rows: Codes) -> V:
+    """As `take_rows`, but the position -1 gives NA."""
+    match value:
+        case Text() | Factor():
+            return cast(V, replace(value, codes=np.append(value.codes, -1)[rows]))
+        case Matrix() | Times():
+            return cast(V, replace(value, values=pick_rows(value.values, rows)))
+    return cast(V, pd.api.extensions.take(cast(Any, value), rows, allow_fill=True))

@@ -1,0 +1,139 @@
+"""R's arithmetic operators."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from pylm.errors import DataError
+from pylm.rlang.coercion import WrongKind, as_numbers
+from pylm.rlang.recycling import cell_by_cell, checked_length, recycle
+from pylm.rlang.registry import rowwise
+from pylm.rlang.values import Matrix, Numbers, Times, Value
+
+
+@rowwise("I", "offset", "identity", "unname", "invisible", "suppressWarnings")
+def identity(x: Value, /) -> Value:
+    return x
+
+
+@rowwise("unary +")
+def positive(x: Value, /) -> Value:
+    return multiply(x, np.ones(1))
+
+
+@rowwise("unary -")
+def negative(x: Value, /) -> Value:
+    return multiply(x, -np.ones(1))
+
+
+@rowwise("+")
+def add(e1: Value, e2: Value, /) -> Value:
+    if isinstance(e2, Times) and not _is_instant(e1):
+        e1, e2 = e2, e1
+    if _is_instant(e2):
+        raise DataError("two dates cannot be added")
+    return _shift(np.add, e1, e2)
+
+
+@rowwise("-")
+def subtract(e1: Value, e2: Value, /) -> Value:
+    if _is_instant(e2) and not _is_instant(e1):
+        raise DataError("a date can be subtracted only from a date")
+    return _shift(np.subtract, e1, e2)
+
+
+def _shift(compute: Callable[..., Numbers], e1: Value, e2: Value) -> Value:
+    if isinstance(e1, Times) and isinstance(e2, Times):
+        if e1.elapsed == e2.elapsed:
+            unit = e1.unit if e1.unit == e2.unit else "secs"
+            spans = compute(*recycle(e1.counted_in(unit), e2.counted_in(unit)))
+            return Times(spans, unit, elapsed=True)
+        steps = e2.counted_in(e1.unit)
+        e2 = np.rint(steps) if e1.unit == "days" else steps
+    return _in_units_of(e1 if isinstance(e1, Times) else e2, cell_by_cell(compute, e1, e2))
+
+
+@rowwise("*")
+def multiply(e1: Value, e2: Value, /) -> Value:
+    _refuse_instants(e1, e2)
+    return _in_units_of(e1 if isinstance(e1, Times) else e2, cell_by_cell(np.multiply, e1, e2))
+
+
+@rowwise("/")
+def divide(e1: Value, e2: Value, /) -> Value:
+    _refuse_instants(e1, e2)
+    if isinstance(e1, Times) and isinstance(e2, Times):
+        return cell_by_cell(np.divide, e1.counted_in("secs"), e2.counted_in("secs"))
+    return _in_units_of(e1, cell_by_cell(np.divide, e1, e2))
+
+
+def _in_units_of(operand: Value, result: Value) -> Value:
+    return replace(operand, values=as_numbers(result)) if isinstance(operand, Times) else result
+
+
+def _is_instant(value: Value) -> bool:
+    return isinstance(value, Times) and not value.elapsed
+
+
+def _refuse_instants(*values: Value) -> None:
+    for value in filter(_is_instant, values):
+        raise WrongKind(value)
+
+
+@rowwise("^", "**")
+def power(e1: Value, e2: Value, /) -> Value:
+    _refuse_instants(e1, e2)
+    return cell_by_cell(_power, e1, e2)
+
+
+def _power(base: Numbers, exponent: Numbers) -> Numbers:
+    if exponent.size == 1 and exponent.item() == 2:
+        return base * base
+    # Unlike `power`, this is the C library's `pow` on every processor. Adding 0 unsigns a zero.
+    result: Numbers = np.float_power(base + 0.0, exponent)
+    if exponent.size == 1 and exponent.item().is_integer():
+        return result
+    undefined = (base < 0) & (np.isinf(exponent) | (exponent != np.floor(exponent)))
+    return np.where(undefined, np.nan, np.where(exponent == 2, base * base, result))
+
+
+@rowwise("%%")
+def remainder(e1: Value, e2: Value, /) -> Value:
+    _refuse_instants(e1, e2)
+    return cell_by_cell(_remainder, e1, e2)
+
+
+def _remainder(x: Numbers, y: Numbers) -> Numbers:
+    if np.all(y == np.floor(y)):
+        return np.remainder(x, y)
+    # R works in extended precision, so that 1 %% 0.1 is just under 0.1 but never equal to it.
+    left = x - np.floor(x / y).astype(np.longdouble) * y
+    left = (left - np.floor(left / y) * y).astype(np.float64)
+    return np.where(np.isinf(y), np.remainder(x, y), left)
+
+
+@rowwise("%/%")
+def quotient(e1: Value, e2: Value, /) -> Value:
+    _refuse_instants(e1, e2)
+    return cell_by_cell(_quotient, e1, e2)
+
+
+def _quotient(x: Numbers, y: Numbers) -> Numbers:
+    ratio = x / y
+    return np.where(np.abs(ratio) < 2.0**52, np.floor_divide(x, y), ratio)
+
+
+@rowwise("%*%")
+def matrix_product(x: Value, /, y: Value) -> Matrix:
+    right = y.values if isinstance(y, Matrix) else as_numbers(y)[:, None]
+    if isinstance(x, Matrix):
+        left = x.values
+        right = right.T if left.shape[1] == 1 and not isinstance(y, Matrix) else right
+    else:
+        left = as_numbers(x)[None, :] if len(x) == len(right) else as_numbers(x)[:, None]
+    if left.shape[1] != len(right):
+        raise DataError("non-conformable arguments")
+    if right.shape[1] > left.shape[1]:
+        checked_length(len(left) * right.shape[1])
+    return Matrix(left @ right, y.column_names if isinstance(y, Matrix) else None)

@@ -1,0 +1,110 @@
+"""Variances, covariances and correlations, of vectors and of the columns of matrices."""
+
+import numpy as np
+import pandas as pd
+
+from pylm.errors import DataError, match_choice, warn
+from pylm.rlang.coercion import as_numbers
+from pylm.rlang.functions.summaries import variance
+from pylm.rlang.moments import deviations, sum_of_products
+from pylm.rlang.registry import summary
+from pylm.rlang.values import Matrix, Numbers, Value
+from pylm.rlang.whole import Column
+
+_USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
+_METHODS = ("pearson", "kendall", "spearman")
+# Past this many products, extended precision gives way to a matrix product.
+_MOST_EXACT_PRODUCTS = 200_000
+
+
+@summary("var")
+def var(
+    x: Column, y: Column | None = None, /, na_rm: bool = False, use: str | None = None
+) -> Value:
+    if y is None and use is None and not isinstance(x.example, Matrix):
+        return variance(x, na_rm)
+    return cov(x, y, use or ("na.or.complete" if na_rm else "everything"))
+
+
+@summary("cov")
+def cov(x: Column, y: Column | None = None, /, use: str = "everything") -> Value:
+    return _associate(x, y, use, "covariance")
+
+
+@summary("cor")
+def cor(
+    x: Column, y: Column | None = None, /, use: str = "everything", method: str = "pearson"
+) -> Value:
+    if y is None and not isinstance(x.example, Matrix):
+        raise DataError("supply both 'x' and 'y' or a matrix-like 'x'")
+    return _associate(x, y, use, match_choice("method", method, _METHODS))
+
+
+def _associate(x: Column, y: Column | None, use: str, method: str) -> Value:
+    use = match_choice("use", use, _USES)
+    last = (y or x).example
+    left = _by_column(x)
+    right = left if y is None else _by_column(y)
+    if left.shape[1] != right.shape[1]:
+        raise DataError("incompatible dimensions")
+    incomplete = np.isnan(left).any(axis=0) | np.isnan(right).any(axis=0)
+    if use == "all.obs" and incomplete.any():
+        raise DataError("missing observations in cov/cor")
+    if use == "complete.obs" and incomplete.all():
+        raise DataError("no complete element pairs")
+    if use == "everything" or not incomplete.any():
+        table = _table(left, right, method)
+        if y is None and method != "covariance" and left.shape[1] > 1:
+            np.fill_diagonal(table, 1)
+    elif use == "pairwise.complete.obs":
+        table = np.array([[_of_complete_pairs(a, b, method) for b in right] for a in left])
+    else:
+        table = _table(left[:, ~incomplete], right[:, ~incomplete], method)
+    if isinstance(last, Matrix):
+        return Matrix(table, last.column_names)
+    return Matrix(table) if isinstance(x.example, Matrix) else table[0]
+
+
+def _by_column(column: Column) -> Numbers:
+    value = column.collect()
+    return value.values.T if isinstance(value, Matrix) else as_numbers(value)[None, :]
+
+
+def _of_complete_pairs(x: Numbers, y: Numbers, method: str) -> float:
+    complete = ~(np.isnan(x) | np.isnan(y))
+    return float(_table(x[None, complete], y[None, complete], method)[0, 0])
+
+
+def _table(left: Numbers, right: Numbers, method: str) -> Numbers:
+    """The association of each row of `left` with each row of `right`."""
+    freedom = left.shape[1] - 1
+    if freedom < 1 or not left.size or not right.size:
+        return np.full((len(left), len(right)), np.nan)
+    if method == "kendall":
+        from scipy.stats import kendalltau
+
+        return np.array([[kendalltau(x, y).statistic for y in right] for x in left])
+    xs = _centred(left, method)
+    ys = xs if right is left else _centred(right, method)
+    if len(xs) * right.size <= _MOST_EXACT_PRODUCTS:
+        products = np.array([[sum_of_products(x, y) for y in ys] for x in xs])
+    else:
+        block = np.array(xs, np.float64)
+        products = block @ (block if ys is xs else np.array(ys, np.float64)).T
+    covariances = np.asarray(products / freedom, np.float64)
+    if method == "covariance":
+        return covariances
+    spreads = np.outer(_spreads(xs, freedom), _spreads(ys, freedom))
+    if not spreads.all():
+        warn("the standard deviation is zero")
+    return np.asarray(np.clip(covariances / spreads, -1, 1))
+
+
+def _centred(rows: Numbers, method: str) -> list[np.ndarray]:
+    if method == "spearman":
+        rows = pd.DataFrame(rows.T).rank().to_numpy().T
+    return [deviations(row) for row in rows]
+
+
+def _spreads(centred: list[np.ndarray], freedom: int) -> list[float]:
+    return [float(np.sqrt(sum_of_products(row, row) / freedom)) for row in centred]

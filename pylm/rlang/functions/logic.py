@@ -1,0 +1,216 @@
+"""Comparisons, logic with R's rules for NA, and choosing between values."""
+
+from collections.abc import Callable
+from functools import partial, reduce
+
+import numpy as np
+import pandas as pd
+
+from pylm.errors import DataError
+from pylm.rlang.coercion import (
+    WrongKind,
+    as_logical,
+    as_numbers,
+    as_text,
+    as_times,
+    as_vector,
+    codes_of,
+    concatenate,
+    recode,
+)
+from pylm.rlang.collation import sort_text
+from pylm.rlang.recycling import cell_by_cell, common_length, recycle, stretch
+from pylm.rlang.registry import rowwise
+from pylm.rlang.values import (
+    Codes,
+    Factor,
+    Logical,
+    Mask,
+    Matrix,
+    Numbers,
+    Text,
+    Times,
+    Value,
+    logical,
+    pick_rows,
+)
+
+_COMPARISONS = {
+    "==": np.equal,
+    "!=": np.not_equal,
+    "<": np.less,
+    "<=": np.less_equal,
+    ">": np.greater,
+    ">=": np.greater_equal,
+}
+
+
+def _comparison(test: np.ufunc) -> Callable[[Value, Value], Value]:
+    def compare(e1: Value, e2: Value, /) -> Value:
+        e1, e2 = _on_one_scale(e1, e2, by_order=test not in (np.equal, np.not_equal))
+        if isinstance(e1, Matrix) or isinstance(e2, Matrix):
+            return cell_by_cell(
+                lambda x, y: np.where(_either_missing(x, y), np.nan, test(x, y)), e1, e2, truth=True
+            )
+        x, y = recycle(as_numbers(e1), as_numbers(e2))
+        return logical(test(x, y), _either_missing(x, y))
+
+    return compare
+
+
+for _symbol, _test in _COMPARISONS.items():
+    rowwise(_symbol)(_comparison(_test))
+
+
+def _either_missing(x: Numbers, y: Numbers) -> Mask:
+    return np.isnan(x) | np.isnan(y)
+
+
+def _on_one_scale(x: Value, y: Value, by_order: bool) -> tuple[Value, Value]:
+    """Numbers that compare as the two values do."""
+    if isinstance(x, Times) and isinstance(y, Times):
+        return x.counted_in("secs"), y.counted_in("secs")
+    if isinstance(x, Times) or isinstance(y, Times):
+        like = x if isinstance(x, Times) else y
+        assert isinstance(like, Times)
+        return as_times(x, like), as_times(y, like)
+    if not isinstance(x, Text | Factor) and not isinstance(y, Text | Factor):
+        return x, y
+    left, right = as_text(x), as_text(y)
+    scale = tuple(dict.fromkeys(left.labels + right.labels))
+    factors = [value for value in (x, y) if isinstance(value, Factor)]
+    if by_order:
+        for factor in factors:
+            if not factor.ordered:
+                raise WrongKind(factor, "ordered values")
+        if len({factor.levels for factor in factors}) > 1:
+            raise DataError("level sets of factors are different")
+        scale = factors[0].levels if factors else sort_text(scale)
+    return _places(left, scale), _places(right, scale)
+
+
+def _places(strings: Text, scale: tuple[str, ...]) -> Numbers:
+    places = codes_of(Factor(recode(np.arange(len(strings.labels)), strings.labels, scale), scale))
+    return pick_rows(places, strings.codes)
+
+
+@rowwise("unary !")
+def negate(x: Value, /) -> Value:
+    return ~x if isinstance(x, Logical) else _logic(lambda truth: ~truth, x)
+
+
+@rowwise("&")
+def both(e1: Value, e2: Value, /) -> Value:
+    return _logic(lambda x, y: x & y, e1, e2)
+
+
+@rowwise("|")
+def either(e1: Value, e2: Value, /) -> Value:
+    return _logic(lambda x, y: x | y, e1, e2)
+
+
+@rowwise("xor")
+def exactly_one(x: Value, y: Value, /) -> Value:
+    return _logic(lambda x, y: x ^ y, x, y)
+
+
+@rowwise("&&")
+def both_scalars(x: Value, y: Value, /) -> Value:
+    return both(_scalar(x, "&"), _scalar(y, "&"))
+
+
+@rowwise("||")
+def either_scalar(x: Value, y: Value, /) -> Value:
+    return either(_scalar(x, "|"), _scalar(y, "|"))
+
+
+def _scalar(value: Value, symbol: str) -> Value:
+    if len(value) != 1:
+        raise DataError(f"'{symbol * 2}' takes single values; use '{symbol}' for columns")
+    return value
+
+
+def _logic(combine: Callable[..., Logical], *operands: Value) -> Value:
+    """pandas' nullable booleans have R's three-valued logic."""
+    if not any(isinstance(operand, Matrix) for operand in operands):
+        length = common_length([len(operand) for operand in operands])
+        return combine(*(stretch(as_logical(operand), length) for operand in operands))
+
+    def on_cells(*cells: Numbers) -> Numbers:
+        spread = np.broadcast_arrays(*cells)
+        truth = combine(*(as_logical(part.ravel()) for part in spread))
+        return as_numbers(truth).reshape(spread[0].shape)
+
+    return cell_by_cell(on_cells, *operands, truth=True)
+
+
+@rowwise("isTRUE")
+def is_true(x: Value, /) -> Logical:
+    return logical(np.array([isinstance(x, Logical) and as_numbers(x).tolist() == [1]]))
+
+
+@rowwise("%in%", "is.element")
+def is_among(x: Value, /, table: Value | None) -> Logical:
+    return logical(first_places(x, table) >= 0)
+
+
+@rowwise("match")
+def match(x: Value, /, table: Value | None, nomatch: Numbers | None = None) -> Numbers:
+    places = first_places(x, table)
+    return np.where(places >= 0, places + 1.0, np.nan if nomatch is None else nomatch[:1].sum())
+
+
+def first_places(x: Value, table: Value | None) -> Codes:
+    """Where in `table` each value first occurs, from 0; -1 for nowhere. NA matches NA."""
+    if table is None:
+        return np.full(len(x), -1)
+    x, table = as_vector(x), as_vector(table)
+    sought, known = map(as_numbers, _on_one_scale(x, table, by_order=False))
+    index = pd.Index(known + 0.0)
+    firsts = np.flatnonzero(~index.duplicated())
+    return np.append(firsts, -1)[index[firsts].get_indexer(pd.Index(sought + 0.0))]
+
+
+@rowwise("ifelse")
+def ifelse(test: Value, yes: Value, no: Value, /) -> Value:
+    """As in R, a factor gives its codes and a date its number."""
+    truth = as_logical(as_vector(test))
+    length, chosen = len(truth), truth.to_numpy(bool, na_value=False)
+    choices = [_bare(yes), _bare(no)]
+    if not any(isinstance(choice, Text) for choice in choices):
+        first, second = (as_numbers(c if len(c) == 1 else stretch(c, length)) for c in choices)
+        numbers = np.where(chosen, first, second)
+        numbers[truth.isna()] = np.nan
+        is_logical = all(isinstance(choice, Logical) for choice in choices)
+        if isinstance(test, Matrix) and not is_logical:
+            return Matrix(numbers.reshape(test.values.shape, order="F"), test.column_names)
+        return as_logical(numbers) if is_logical else numbers
+    rows = [stretch(np.arange(len(choice)), length) for choice in choices]
+    places = np.where(truth.isna(), -1, np.where(chosen, rows[0], rows[1] + len(choices[0])))
+    return pick_rows(concatenate(choices), places)
+
+
+def _bare(value: Value) -> Value:
+    if isinstance(value, Factor):
+        return codes_of(value)
+    return value.values if isinstance(value, Times) else as_vector(value)
+
+
+@rowwise("pmin")
+def pmin(*values: Value, na_rm: bool = False) -> Value:
+    return _parallel(np.fmin if na_rm else np.minimum, values)
+
+
+@rowwise("pmax")
+def pmax(*values: Value, na_rm: bool = False) -> Value:
+    return _parallel(np.fmax if na_rm else np.maximum, values)
+
+
+def _parallel(choose: np.ufunc, values: tuple[Value, ...]) -> Value:
+    if not values:
+        raise DataError("no arguments")
+    first = values[0]
+    if isinstance(first, Times):
+        times = (as_times(value, first) for value in values)
+        return as_times(reduce(partial(cell_by_cell, choose), times, first), first)
+    return reduce(partial(cell_by_cell, choose), values)

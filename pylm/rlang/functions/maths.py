@@ -1,0 +1,181 @@
+"""R's mathematical functions, and its distribution functions."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from pylm import distributions
+from pylm.errors import warn
+from pylm.printing.numbers import r_round, signif
+from pylm.rlang.coercion import WrongKind, as_numbers
+from pylm.rlang.recycling import cell_by_cell
+from pylm.rlang.registry import rowwise
+from pylm.rlang.values import Numbers, Times, Value
+
+
+def _gamma(x: Numbers) -> Numbers:
+    return np.where(x == 0, np.nan, special.gamma(x))
+
+
+def _digamma(x: Numbers) -> Numbers:
+    return np.where(x == 0, np.nan, special.digamma(x))
+
+
+_OF_ONE_NUMBER: dict[str, Callable[[Numbers], Numbers]] = {
+    "sqrt": np.sqrt,
+    "exp": np.exp,
+    "expm1": np.expm1,
+    "log2": np.log2,
+    "log10": np.log10,
+    "log1p": np.log1p,
+    "sign": np.sign,
+    "sin": np.sin,
+    "cos": np.cos,
+    "tan": np.tan,
+    "asin": np.arcsin,
+    "acos": np.arccos,
+    "atan": np.arctan,
+    "sinh": np.sinh,
+    "cosh": np.cosh,
+    "tanh": np.tanh,
+    "asinh": np.arcsinh,
+    "acosh": np.arccosh,
+    "atanh": np.arctanh,
+    "sinpi": lambda x: special.sindg(180 * np.fmod(x, 2)),
+    "cospi": lambda x: special.cosdg(180 * np.fmod(x, 2)),
+    "gamma": _gamma,
+    "lgamma": lambda x: special.gammaln(np.where(np.isinf(x), np.inf, x)),
+    "digamma": _digamma,
+    "trigamma": lambda x: special.polygamma(1, x),
+    "factorial": lambda x: _gamma(x + 1),
+    "lfactorial": lambda x: special.gammaln(x + 1),
+}
+# These make sense for a span of time, and keep its unit.
+_KEEPING_UNITS = {"abs": np.abs, "floor": np.floor, "ceiling": np.ceil, "trunc": np.trunc}
+
+
+def _compute(function: Callable[..., Numbers], *values: Value) -> Value:
+    def noting_nan(*cells: Numbers) -> Numbers:
+        result = function(*cells)
+        undefined = np.isnan(result)
+        if undefined.any() and (undefined & ~reduce(np.logical_or, map(np.isnan, cells))).any():
+            warn("NaNs produced")
+        return result
+
+    for value in values:
+        if isinstance(value, Times) and not value.elapsed:
+            raise WrongKind(value)
+    return cell_by_cell(noting_nan, *values)
+
+
+def _keeping_units(function: Callable[..., Numbers], x: Value, *others: Value) -> Value:
+    result = _compute(function, x, *others)
+    return replace(x, values=as_numbers(result)) if isinstance(x, Times) else result
+
+
+def _register(name: str, function: Callable[..., Numbers], how: Callable[..., Value]) -> None:
+    @rowwise(name)
+    def run(x: Value, /) -> Value:
+        return how(function, x)
+
+
+for _name, _function in _OF_ONE_NUMBER.items():
+    _register(_name, _function, _compute)
+for _name, _function in _KEEPING_UNITS.items():
+    _register(_name, _function, _keeping_units)
+
+
+@rowwise("log", "logb")
+def log(x: Value, base: Value | None = None, /) -> Value:
+    return _compute(np.log, x) if base is None else _compute(_log_to_base, x, base)
+
+
+def _log_to_base(x: Numbers, base: Numbers) -> Numbers:
+    # The bases 2 and 10 have their own functions, which are exact at whole powers.
+    exact: dict[float, np.ufunc] = {2: np.log2, 10: np.log10}
+    if base.size == 1 and base.item() in exact:
+        return np.asarray(exact[base.item()](x))
+    return np.select([base == 2, base == 10], [np.log2(x), np.log10(x)], np.log(x) / np.log(base))
+
+
+@rowwise("round")
+def round_(x: Value, digits: Value | None = None, /) -> Value:
+    return _keeping_units(r_round, x, *([] if digits is None else [digits]))
+
+
+@rowwise("signif")
+def significant(x: Value, digits: Value | None = None, /) -> Value:
+    return _keeping_units(signif, x, *([] if digits is None else [digits]))
+
+
+@rowwise("atan2")
+def atan2(y: Value, x: Value, /) -> Value:
+    return _compute(np.arctan2, y, x)
+
+
+@rowwise("beta")
+def beta(a: Value, b: Value, /) -> Value:
+    return _compute(lambda a, b: np.exp(_log_beta(a, b)), a, b)
+
+
+@rowwise("lbeta")
+def lbeta(a: Value, b: Value, /) -> Value:
+    return _compute(_log_beta, a, b)
+
+
+def _log_beta(a: Numbers, b: Numbers) -> Numbers:
+    return np.where((a < 0) | (b < 0), np.nan, special.betaln(a, b))
+
+
+@rowwise("choose")
+def choose(n: Value, k: Value, /) -> Value:
+    return _compute(_choose, n, k)
+
+
+@rowwise("lchoose")
+def lchoose(n: Value, k: Value, /) -> Value:
+    return _compute(_log_choose, n, k)
+
+
+def _choose(n: Numbers, k: Numbers) -> Numbers:
+    k = np.rint(k)
+    ways = np.where(n < 0, (-1.0) ** k * special.binom(k - n - 1, k), special.binom(n, k))
+    return np.where((k < 0) & ~np.isnan(n), 0, np.where(n == np.rint(n), np.rint(ways), ways))
+
+
+def _log_choose(n: Numbers, k: Numbers) -> Numbers:
+    ways, k = np.abs(_choose(n, k)), np.rint(k)
+    return np.where(np.isinf(ways), -np.log1p(n) - special.betaln(n - k + 1, k + 1), np.log(ways))
+
+
+def _register_distribution(name: str, function: Callable[..., Any]) -> None:
+    """Its numbers become inputs, and its switches settings."""
+
+    def run(*numbers: Value | None, **switches: bool) -> Value:
+        def on_cells(*cells: Numbers) -> Numbers:
+            given = iter(np.broadcast_arrays(*cells))
+            arguments = [None if number is None else next(given) for number in numbers]
+            return np.asarray(function(*arguments, **switches))
+
+        return cell_by_cell(on_cells, *(number for number in numbers if number is not None))
+
+    parameters = [
+        parameter.replace(annotation=bool)
+        if isinstance(parameter.default, bool)
+        else parameter.replace(
+            kind=parameter.POSITIONAL_ONLY,
+            annotation=Value | None if parameter.default is None else Value,
+        )
+        for parameter in inspect.signature(function).parameters.values()
+    ]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    rowwise(name)(run)
+
+
+for _name in distributions.__all__:
+    _register_distribution(_name, getattr(distributions, _name))

@@ -1,0 +1,215 @@
+"""Functions that reduce whole columns to constants, which `predict` reuses."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from pylm.errors import DataError, warn
+from pylm.printing.numbers import format_c
+from pylm.rlang.coercion import as_logical, as_numbers, as_vector
+from pylm.rlang.moments import mean_of, total
+from pylm.rlang.recycling import recycle
+from pylm.rlang.registry import summary
+from pylm.rlang.values import (
+    Logical,
+    Matrix,
+    Named,
+    Numbers,
+    Times,
+    Value,
+    logical,
+    take_rows,
+)
+from pylm.rlang.whole import Column
+
+_QUARTILES = np.linspace(0, 1, 5)
+# Hyndman and Fan's continuous quantiles, by the two constants of their plotting positions.
+_PLOTTING_POSITIONS = {4: (0, 1), 5: (0.5, 0.5), 6: (0, 0), 8: (1 / 3, 1 / 3), 9: (3 / 8, 3 / 8)}
+_FUZZ = 4 * np.finfo(float).eps
+
+
+def _like(x: Column, numbers: Numbers | list[float], unknown: object = False) -> Value:
+    """The numbers, as dates if `x` holds dates; all NA if they are `unknown`."""
+    values = np.full(len(numbers), np.nan) if unknown else np.asarray(numbers, np.float64)
+    return replace(x.example, values=values) if isinstance(x.example, Times) else values
+
+
+@summary("mean")
+def mean(x: Column, /, trim: float = 0, na_rm: bool = False) -> Value:
+    if trim >= 0.5:
+        return median(x, na_rm)
+    centre, missing = x.mean()
+    if trim > 0 and not math.isnan(centre):
+        numbers = np.sort(_present(x, na_rm=True))
+        dropped = math.floor(len(numbers) * trim)
+        centre = float(mean_of(numbers[dropped : len(numbers) - dropped]))
+    return _like(x, [centre], missing and not na_rm)
+
+
+@summary("median")
+def median(x: Column, /, na_rm: bool = False) -> Value:
+    present, missing, _, _ = x.extent()
+    return _like(x, x.quantiles(np.array([0.5]), present), missing and not na_rm)
+
+
+@summary("sd")
+def sd(x: Column, /, na_rm: bool = False) -> Numbers:
+    return np.sqrt(variance(x, na_rm))
+
+
+def variance(x: Column, na_rm: bool) -> Numbers:
+    present, missing, _, squares = x.moments()
+    known = present > 1 and (na_rm or not missing)
+    return np.array([squares / (present - 1) if known else np.nan], np.float64)
+
+
+@summary("sum")
+def sum_(*columns: Column, na_rm: bool = False) -> Numbers:
+    sums = (column.sum() for column in columns)
+    return np.array(
+        [sum(np.nan if missing and not na_rm else part for part, missing in sums)], float
+    )
+
+
+@summary("prod")
+def prod(*columns: Column, na_rm: bool = False) -> Numbers:
+    parts = (np.prod(_present(column, na_rm), dtype=np.longdouble) for column in columns)
+    return np.array([math.prod(parts)], np.float64)
+
+
+@summary("range")
+def range_(*columns: Column, na_rm: bool = False) -> Value:
+    if not columns:
+        raise DataError("no arguments")
+    extents = [column.extent() for column in columns]
+    unknown = not na_rm and any(extent.missing for extent in extents)
+    if not unknown and not any(extent.present for extent in extents):
+        warn("no non-missing arguments to min or max; returning Inf or -Inf")
+    ends = [min(extent.low for extent in extents), max(extent.high for extent in extents)]
+    return _like(columns[0], ends, unknown)
+
+
+@summary("min")
+def min_(*columns: Column, na_rm: bool = False) -> Value:
+    return take_rows(range_(*columns, na_rm=na_rm), slice(1))
+
+
+@summary("max")
+def max_(*columns: Column, na_rm: bool = False) -> Value:
+    return take_rows(range_(*columns, na_rm=na_rm), slice(1, 2))
+
+
+@summary("quantile")
+def quantile(
+    x: Column,
+    /,
+    probs: Numbers = _QUARTILES,
+    na_rm: bool = False,
+    names: bool = True,
+    type: int = 7,
+) -> Value | Named:
+    present, missing, _, _ = x.extent()
+    if missing and not na_rm:
+        raise DataError("missing values and NaN's not allowed if 'na.rm' is FALSE")
+    if np.any((probs < -25 * _FUZZ) | (probs > 1 + 25 * _FUZZ)):
+        raise DataError("'probs' outside [0,1]")
+    shares = np.clip(probs, 0, 1)
+    if type == 7:
+        found = x.quantiles(shares, present)
+    else:
+        found = x.interpolate(_quantile_ranks(shares, present, type), present)
+    labels = ("" if math.isnan(p) else f"{format_c(100 * p, 7)}%" for p in shares.tolist())
+    return Named(_like(x, found), tuple(labels)) if names else _like(x, found)
+
+
+def _quantile_ranks(shares: Numbers, count: int, kind: int) -> Numbers:
+    if kind in _PLOTTING_POSITIONS:
+        a, b = _PLOTTING_POSITIONS[kind]
+        ranks = a + shares * (count + 1 - a - b)
+        return np.where(np.abs(ranks - np.rint(ranks)) < _FUZZ, np.rint(ranks), ranks)
+    if kind not in (1, 2, 3):
+        raise DataError("'type' must be a whole number from 1 to 9")
+    reach = count * shares - (0.5 if kind == 3 else 0)
+    below = np.floor(reach * (1 + _FUZZ))
+    on_a_step = {1: 0, 2: 0.5, 3: below % 2}[kind]
+    return np.asarray(below + np.where(reach > below, 1, on_a_step))
+
+
+@summary("IQR")
+def iqr(x: Column, /, na_rm: bool = False, type: int = 7) -> Numbers:
+    quartiles = quantile(x, np.array([0.25, 0.75]), na_rm, names=False, type=type)
+    assert not isinstance(quartiles, Named)
+    return np.diff(as_numbers(quartiles))
+
+
+@summary("mad")
+def mad(
+    x: Column, /, center: Numbers | None = None, constant: float = 1.4826, na_rm: bool = False
+) -> Numbers:
+    centre = as_numbers(median(x, na_rm)) if center is None else center
+    distances = np.abs(np.subtract(*recycle(_present(x, na_rm), centre)))
+    return constant * as_numbers(median(Column(distances)))
+
+
+@summary("weighted.mean")
+def weighted_mean(x: Column, w: Column | None = None, /, na_rm: bool = False) -> Value:
+    if w is None:
+        return mean(x, na_rm=na_rm)
+    numbers, weights = _present(x, na_rm=False), _present(w, na_rm=False)
+    if len(numbers) != len(weights):
+        raise DataError("'x' and 'w' must have the same length")
+    kept = (weights != 0) & ~(np.isnan(numbers) & na_rm)
+    sums = np.array([total((numbers * weights)[kept]), total(weights[kept])], np.float64)
+    return _like(x, [sums[0] / sums[1]])
+
+
+@summary("length")
+def length(x: Column, /) -> Numbers:
+    return np.array([sum(x.gather(lambda part: len(as_vector(part))))], np.float64)
+
+
+@summary("nrow", "NROW")
+def nrow(x: Column, /) -> Numbers:
+    return np.array([sum(x.gather(len))], np.float64)
+
+
+@summary("ncol", "NCOL")
+def ncol(x: Column, /) -> Numbers:
+    return np.array([x.example.values.shape[1] if isinstance(x.example, Matrix) else 1.0], float)
+
+
+@summary("any")
+def any_(*columns: Column, na_rm: bool = False) -> Logical:
+    return _settled_by(True, columns, na_rm)
+
+
+@summary("all")
+def all_(*columns: Column, na_rm: bool = False) -> Logical:
+    return _settled_by(False, columns, na_rm)
+
+
+def _settled_by(decisive: bool, columns: tuple[Column, ...], na_rm: bool) -> Logical:
+    def inspect(part: Value) -> tuple[bool, bool]:
+        truth = as_logical(as_vector(part))
+        return bool((truth == decisive).any()), bool(truth.isna().any())
+
+    seen = [found for column in columns for found in column.gather(inspect)]
+    settled = any(found for found, _ in seen)
+    unknown = not settled and not na_rm and any(missing for _, missing in seen)
+    return logical(np.array([settled == decisive]), np.array([unknown]))
+
+
+@summary("which.min")
+def which_min(x: Column, /) -> Numbers:
+    return np.flatnonzero(_present(x, na_rm=False) == x.extent().low)[:1] + 1.0
+
+
+@summary("which.max")
+def which_max(x: Column, /) -> Numbers:
+    return np.flatnonzero(_present(x, na_rm=False) == x.extent().high)[:1] + 1.0
+
+
+def _present(x: Column, na_rm: bool) -> Numbers:
+    numbers = as_numbers(as_vector(x.collect()))
+    return numbers[~np.isnan(numbers)] if na_rm else numbers
