@@ -11,13 +11,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from pylm.printing.labels import label_texts, row_labels
 from pylm.printing.matrices import layout_columns
-from pylm.printing.numbers import format_numbers, format_pvalues, r_round, zapsmall
+from pylm.printing.numbers import format_number, format_numbers, format_pvalues, r_round, zapsmall
 from pylm.printing.text import escape, join_lines, pad_all, strwrap
 from pylm.settings import current
 
 _STAR_BOUNDS = (0.001, 0.01, 0.05, 0.1)
 _STARS = ("***", "**", "*", ".", " ")
-_LEGEND = "0 ‘***’ 0.001 ‘**’ 0.01 ‘*’ 0.05 ‘.’ 0.1 ‘ ’ 1"
 
 
 def format_coefficients(
@@ -119,7 +118,9 @@ def stars(pvalue: float) -> str:
 def stars_legend() -> str:
     """The key to the significance codes, wrapped at the width."""
     width = current().width
-    pieces = [_LEGEND] if width >= len(_LEGEND) else strwrap(_LEGEND, width - 2, prefix="  ")
+    ends = zip(_STARS, (*_STAR_BOUNDS, 1), strict=True)
+    legend = format_number(0) + "".join(f" ‘{code}’ {format_number(end)}" for code, end in ends)
+    pieces = [legend] if width >= len(legend) else strwrap(legend, width - 2, prefix="  ")
     # R fills these lines by bytes, with an allowance for the curly quotes.
     room = width + 4 + max(len(piece.encode()) - len(piece) for piece in pieces)
     lines = ["---\nSignif. codes:  "]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pylm.printing.cells import as_vector
-from pylm.printing.text import counted, display_width, escape, join_lines, pad_all
+from pylm.printing.text import Side, counted, display_width, escape, join_lines, pad_all
 from pylm.printing.vectors import omission_note
 from pylm.settings import current
 
@@ -31,13 +31,17 @@ def format_matrix(
     shown = min(height, max(1, shown))
     vectors = [as_vector(column) for column in array.T[:kept]]
     # Text is measured, and numbers are formatted, over the rows left out too.
-    right = right or all(vector.kind in ("numeric", "integer", "logical") for vector in vectors)
+    is_text = any(vector.kind not in ("numeric", "integer", "logical") for vector in vectors)
+    right = right or not is_text
+    names = numbered_columns(kept) if columns is None else columns[:kept]
+    side: Side = "right" if right else "left"
     cells = [
-        pad_all(vector.texts(digits, quote=quote), "right" if right else "left")[:shown]
-        for vector in vectors
+        pad_all(vector.texts(digits, quote=quote), side, display_width(name))[:shown]
+        for name, vector in zip(names, vectors, strict=True)
     ]
     labels = pad_all(map(escape, rows)) if rows is not None else numbered_rows(height)
-    names = None if columns is None else columns[:kept]
+    # R sets [,1] to the left above text, wherever the text itself goes.
+    right = right and not (is_text and columns is None)
     text = layout_columns(cells, labels[:shown], names, right=right, gap=gap)
     left_out = {"row": height - shown, "column": width - kept}
     omitted = " and ".join(counted(count, noun) for noun, count in left_out.items() if count)
@@ -75,7 +79,7 @@ def layout_columns(
 ) -> str:
     """Columns of finished text beside finished row labels, in blocks that fit the width."""
     if columns is None:
-        columns = [f"[,{number}]" for number in range(1, len(cells) + 1)]
+        columns = numbered_columns(len(cells))
     margin = pad_all(["", *rows])
     padded = [
         pad_all([escape(name), *column], "right" if right else "left")
@@ -100,6 +104,11 @@ def _blocks(columns: list[list[str]], room: int, gap: int) -> Iterator[list[list
         block.append(column)
         used += width
     yield block
+
+
+def numbered_columns(count: int) -> list[str]:
+    """The labels ``[,1]``, ``[,2]``, ... of a matrix without column names."""
+    return [f"[,{number}]" for number in range(1, count + 1)]
 
 
 def numbered_rows(count: int) -> list[str]:

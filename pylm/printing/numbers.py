@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from pylm.settings import current
 
 _DOUBLE_DIGITS = 15
-_LARGEST_EXACT_POWER = 22
+_LARGEST_EXACT_POWER = 27  # in the extended precision with which R counts digits
 _LARGEST_POWER = 308
 _POWERS_OF_TEN = np.array([float(10**power) for power in range(_LARGEST_POWER + 1)])
 

@@ -71,7 +71,7 @@ def strwrap(
     text: str, width: float | None = None, *, indent: int = 0, exdent: int = 0, prefix: str = ""
 ) -> list[str]:
     """R's ``strwrap``: each paragraph of `text` as lines narrower than `width`."""
-    width = width or 0.9 * current().width
+    width = (width or 0.9 * current().width) - display_width(prefix)
     lines: list[str] = []
     for paragraph in re.split(r"\n[ \t\n]*\n", text):
         if lines:

@@ -13,6 +13,8 @@ from pylm.printing.numbers import format_number
 from pylm.printing.text import display_width, escape, join_lines, pad_all, widest
 from pylm.settings import current
 
+_LEVELS_MARGIN = 13
+
 
 def format_vector(values: Any, digits: int | None = None, *, quote: bool = True) -> str:
     """R's text for a vector or a factor. A Series has names; other containers have none."""
@@ -92,7 +94,7 @@ def _levels_line(factor: Vector) -> str:
     levels = [escape(level) for level in factor.levels()]
     separator = " < " if factor.values.cat.ordered else " "
     ends = list(accumulate(display_width(level) + len(separator) for level in levels))
-    fitting = max(1, bisect_right(ends, current().width - len("99 Levels: ... ") - 3))
+    fitting = max(1, bisect_right(ends, current().width - _LEVELS_MARGIN))
     if fitting >= len(levels):
         return f"Levels: {separator.join(levels)}\n"
     kept = [*levels[: fitting - 1], "...", levels[-1]] if fitting > 1 else [levels[0], "..."]
