@@ -1,0 +1,98 @@
+"""The options that say how to read a file, and the error that asks for one."""
+
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pylm.errors import ArgumentError, DataError, match_choice
+
+CLASSES = ("character", "factor", "numeric", "integer", "logical", "Date", "POSIXct", "NULL")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """The arguments of `read_csv`, and a workbook's sheet. None leaves a choice to the file."""
+
+    header: bool | None = None
+    sep: str | None = None
+    quote: str = '"'
+    dec: str | None = None
+    fill: bool = False
+    comment_char: str = ""
+    row_names: int | str | None = None
+    col_names: Sequence[str] | None = None
+    na_strings: str | Sequence[str] = "NA"
+    colClasses: str | Sequence[str | None] | Mapping[str, str] | None = None
+    nrows: int | None = None
+    skip: int | None = None
+    check_names: bool = False
+    stringsAsFactors: bool = False
+    fileEncoding: str | None = None
+    dayfirst: bool | None = None
+    sheet: int | str | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("sep", "quote", "comment_char"):
+            mark = getattr(self, name)
+            if mark is not None and not re.fullmatch(r"[\t -~]?", str(mark)):
+                raise ArgumentError(f"'{name}' must be one ASCII character, not {mark!r}")
+        if self.dec not in (None, ".", ","):
+            raise ArgumentError(f"'dec' must be '.' or ',', not {self.dec!r}")
+        if self.header not in (None, True, False) or type(self.header) is int:
+            raise ArgumentError("'header' must be True or False; 'skip' passes over lines above it")
+        for name in ("skip", "nrows"):
+            count = getattr(self, name)
+            if count is not None and not str(count).isdecimal():
+                raise ArgumentError(f"'{name}' must be a whole number from 0, not {count!r}")
+
+    @property
+    def missing(self) -> list[str]:
+        """The spellings of NA."""
+        given = self.na_strings
+        return [given] if isinstance(given, str) else [str(each).strip() for each in given]
+
+
+def check_class(given: str) -> str:
+    """The class in `colClasses` that `given` names."""
+    return match_choice("colClasses", given, CLASSES)
+
+
+class Remedy(NamedTuple):
+    """An option's value that would settle a fault, and when it is the right one."""
+
+    option: str
+    value: object
+    purpose: str
+
+    def in_python(self) -> str:
+        return f"{self.option}={self.value!r} {self.purpose}"
+
+    def as_flag(self) -> str:
+        flag = re.sub("_|(?=[A-Z])", "-", self.option).lower()
+        if isinstance(self.value, bool):
+            return f"--{'' if self.value else 'no-'}{flag} {self.purpose}"
+        values = self.value if isinstance(self.value, list) else [self.value]
+        if isinstance(self.value, dict):
+            values = [f"{key}={value}" for key, value in self.value.items()]
+        flags = (f"--{flag}={shlex.quote(str(value))}" for value in values)
+        return f"{' '.join(flags)} {self.purpose}"
+
+
+class ReadError(DataError):
+    """A file cannot be read as it stands; the message names the options that would settle it."""
+
+    def __init__(self, cause: str, *remedies: Remedy) -> None:
+        super().__init__(cause, *remedies)
+        self.cause, self.remedies = cause, remedies
+
+    def __str__(self) -> str:
+        return self._advise([remedy.in_python() for remedy in self.remedies])
+
+    def for_command_line(self) -> str:
+        """The message with its options spelt as flags."""
+        return self._advise([remedy.as_flag() for remedy in self.remedies])
+
+    def _advise(self, advice: list[str]) -> str:
+        return f"{self.cause}; pass {', or '.join(advice)}" if advice else self.cause

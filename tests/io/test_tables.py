@@ -1,0 +1,110 @@
+import bz2
+import datetime
+import gzip
+import io
+import lzma
+import zipfile
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from pylm.io.options import ReadError
+from pylm.io.tables import read_table
+
+TEXT = b"Y ,rain mm,when\n1.5,2,01/02/2024\n2.5,3,02/02/2024\n"
+EXPECTED = pd.DataFrame({"y": [1.5, 2.5], "rain mm": [2, 3]})
+WANTED = {"y", "rain mm", "pi"}
+
+
+def zipped(data):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.writestr("a.csv", data)
+    return buffer.getvalue()
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook(write_only=True)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(buffer := io.BytesIO())
+    return io.BytesIO(buffer.getvalue())
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lzma.compress, zipped])
+def test_only_wanted_columns_are_kept_or_can_be_ambiguous(pack, tmp_path):
+    (tmp_path / "data").write_bytes(pack(TEXT))
+    frame = read_table(tmp_path / "data", wanted=WANTED)
+    pd.testing.assert_frame_equal(frame, EXPECTED)
+    assert frame.attrs["header"] == ["Y", "rain mm", "when"]
+
+
+def test_standard_input(monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(TEXT)))
+    pd.testing.assert_frame_equal(read_table("-", wanted=WANTED), EXPECTED)
+
+
+def test_keeping_the_other_columns():
+    frame = read_table(io.BytesIO(TEXT), wanted={"rain.mm"}, keep_others=True, dayfirst=True)
+    assert list(frame) == ["Y", "rain.mm", "when"]
+
+
+def test_name_must_mean_one_column():
+    text = b"ab,AB,c,c\n1,2,3,4\n"
+    assert read_table(io.BytesIO(text), wanted={"AB"})["AB"].tolist() == [2]
+    for name in ("Ab", "c"):
+        with pytest.raises(ReadError, match="may mean columns"):
+            read_table(io.BytesIO(text), wanted={name})
+
+
+@pytest.mark.parametrize(("row", "cause"), [("1,2,3,4", "line 202"), ("Total,200,400", "total")])
+def test_faults_outside_the_wanted_columns_are_seen(row, cause):
+    with pytest.raises(ReadError, match=cause):
+        read_table(io.StringIO("g,x,y\n" + "a,1,2\n" * 200 + row), wanted={"x"})
+
+
+def test_used_column_with_units_is_refused():
+    with pytest.raises(ReadError, match=r"1\.5 mm"):
+        read_table(io.StringIO("x,y\n1.5 mm,1\n2 mm,2\n"), wanted={"x"})
+
+
+def test_parquet(tmp_path):
+    stored = EXPECTED.rename(columns={"y": "Y"}).assign(other=0).set_axis(["a", "b"])
+    stored.to_parquet(tmp_path / "a.parquet")
+    frame = read_table(tmp_path / "a.parquet", wanted=WANTED)
+    pd.testing.assert_frame_equal(frame, EXPECTED.set_axis(["a", "b"]))
+    assert frame.attrs["header"] == ["Y", "rain mm", "other"]
+
+
+def test_workbook_with_notes_a_title_and_a_margin():
+    rows = [(1.234, datetime.date(2024, 1, day), True) for day in (1, 2, 3)]
+    table = [["Title"], [], [None, "y", "day", "ok"], *([None, *row] for row in rows)]
+    expected = pd.DataFrame({"y": 1.234, "day": pd.date_range("2024-01-01", periods=3), "ok": True})
+    for dec in (None, ","):
+        frame = read_table(workbook(notes=[["Read me"]], data=table), dec=dec)
+        pd.testing.assert_frame_equal(frame, expected)
+
+
+def test_two_tables_need_a_sheet():
+    sheets = {"old": [["y"], [1], [2], [3]], "new": [["y"], [4], [5], [6]]}
+    with pytest.raises(ReadError, match="sheet='old'"):
+        read_table(workbook(**sheets))
+    for sheet in ("new", 2):
+        assert read_table(workbook(**sheets), sheet=sheet)["y"].tolist() == [4, 5, 6]
+    with pytest.raises(ReadError, match="did you mean 'new'"):
+        read_table(workbook(**sheets), sheet="neww")
+
+
+def test_sources_that_are_refused(tmp_path):
+    (tmp_path / "rain.csv").write_bytes(gzip.compress(TEXT)[:-9])
+    faults = {
+        tmp_path / "rain.csv": "unpacked",
+        tmp_path / "rian.csv": "did you mean 'rain.csv'",
+        tmp_path: "cannot be opened",
+        (tmp_path / "rain.csv").as_uri(): "not URLs",
+    }
+    for source, cause in faults.items():
+        with pytest.raises(ReadError, match=cause):
+            read_table(source)
