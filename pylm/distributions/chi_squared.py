@@ -49,7 +49,7 @@ def df(x: Numbers, df1: Numbers, df2: Numbers, ncp: Numbers = 0, log: bool = Fal
     """The density of the F distribution.
 
     >>> round(df(1, 3, 12), 7)
-    0.4...
+    0.4125642
     """
 
     def reciprocal(x: Numbers, df2: Numbers) -> Numbers:
@@ -74,7 +74,7 @@ def pf(
     """The distribution function of F.
 
     >>> round(pf(3.2, 2, 20, lower_tail=False), 7)
-    0.0622...
+    0.0622674
     """
 
     def reciprocal(q: Numbers, df2: Numbers) -> Numbers:

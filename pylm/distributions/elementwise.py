@@ -27,9 +27,9 @@ class Elementwise(Protocol[_Parameters]):
     @overload
     def __call__(self, *args: float | None, **kwargs: float | None) -> float: ...  # type: ignore[overload-overlap]
     @overload
-    def __call__(self, *args: _Unlabelled, **kwargs: _Unlabelled) -> NDArray[np.float64]: ...
+    def __call__(self, *args: _Unlabelled, **kwargs: _Unlabelled) -> NDArray[np.float64]: ...  # type: ignore[overload-overlap]
     @overload
-    def __call__(self, *args: _Vector, **kwargs: _Vector) -> "pd.Series[float]": ...
+    def __call__(self, *args: _Vector, **kwargs: _Vector) -> "pd.Series[float]": ...  # type: ignore[overload-overlap]
     @overload
     def __call__(self, *args: _Parameters.args, **kwargs: _Parameters.kwargs) -> pd.DataFrame: ...
 
@@ -38,7 +38,6 @@ def elementwise(formula: Callable[_Parameters, Numbers]) -> Elementwise[_Paramet
     """Make a public function of a formula that takes float64 and gives NaN outside its domain."""
     signature = inspect.signature(formula)
     names = tuple(signature.parameters)
-    quietly: Callable[..., Numbers] = np.errstate(all="ignore")(formula)
 
     @functools.wraps(formula)
     def function(*args: Any, **kwargs: Any) -> Any:
@@ -52,7 +51,8 @@ def elementwise(formula: Callable[_Parameters, Numbers]) -> Elementwise[_Paramet
             and not (value is None and signature.parameters[name].default is None)
         }
         shape = _recycle(numbers)
-        result = quietly(**(given | numbers))
+        with np.errstate(all="ignore"):
+            result = formula(**(given | numbers))  # type: ignore[call-arg]
         undefined = np.isnan(result)
         if np.count_nonzero(undefined):
             inputs_missing = functools.reduce(np.logical_or, map(np.isnan, numbers.values()))

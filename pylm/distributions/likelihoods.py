@@ -13,9 +13,10 @@ _WHOLE_TOLERANCE = 1e-9
 
 def log_poisson(x: Numbers, mean: Numbers) -> Numbers:
     """log(meanˣ e⁻ᵐᵉᵃⁿ / x!), where x need not be whole."""
-    direct = xlogy(x, mean) - mean - gammaln(x + 1)
-    cancels = (x > _STIRLING_FROM) & (mean > x / 8) & (mean < x * 8)
-    return overrule(amend(direct, cancels, _saddle_point, x, mean), mean == np.inf, -np.inf)
+    logged = xlogy(x, mean) - mean - gammaln(x + 1)
+    if np.count_nonzero(large := x > _STIRLING_FROM):
+        logged = amend(logged, large & (mean > x / 8) & (mean < x * 8), _saddle_point, x, mean)
+    return overrule(logged, mean == np.inf, -np.inf)
 
 
 def _saddle_point(x: Numbers, mean: Numbers) -> Numbers:

@@ -16,7 +16,7 @@ def dnorm(x: Numbers, mean: Numbers = 0, sd: Numbers = 1, log: bool = False) -> 
     >>> round(dnorm(0.3, log=True), 7)
     -0.9639385
     """
-    z = (x - mean) / sd
+    z = _standardised(x, mean, sd)
     if log:
         density = -(LOG_ROOT_TWO_PI + 0.5 * z * z + np.log(sd))
     else:
@@ -36,7 +36,7 @@ def pnorm(
     >>> round(pnorm(1.96), 7)
     0.9750021
     """
-    z = only_if(sd >= 0, overrule((q - mean) / sd, (sd == 0) & (q - mean == 0), np.inf))
+    z = only_if(sd >= 0, overrule(_standardised(q, mean, sd), (sd == 0) & (q - mean == 0), np.inf))
     return (special.log_ndtr if log_p else special.ndtr)(z if lower_tail else -z)
 
 
@@ -98,6 +98,13 @@ def qlogis(
     """
     z = p - log_complement(p) if log_p else special.logit(p)
     return _rescaled(z if lower_tail else -z, location, scale)
+
+
+def _standardised(x: Numbers, mean: Numbers, sd: Numbers) -> Numbers:
+    distance = x - mean
+    if np.count_nonzero(sd == np.inf):
+        sd = np.where(np.isinf(distance) & (sd == np.inf), 1, sd)
+    return distance / sd
 
 
 def _rescaled(z: Numbers, location: Numbers, scale: Numbers) -> Numbers:

@@ -14,10 +14,12 @@ from pylm.distributions.likelihoods import log_binomial, log_gamma_density, log_
 from pylm.distributions.tails import (
     LOG_REMOTE_PROBABILITY,
     log_complement,
+    log_far_tail,
     log_tail,
     search_quantile,
 )
 
+_MANY_DF = 200_000
 _MIXTURE_OFFSETS = np.arange(-80, 81)[:, None]
 
 
@@ -36,9 +38,10 @@ def probability(
         logged = _noncentral_log_tail(*at, lower=lower)
         return logged if log else np.exp(logged)
 
-    q = np.maximum(q, 0)
-    central = (_central_log_tail if log else _central_tail)(q, df1, df2, lower=lower)
-    return amend(central, ncp > 0, noncentral, q, df1, df2, ncp)
+    central = (_central_log_tail if log else _central_tail)(np.maximum(q, 0), df1, df2, lower=lower)
+    # With no degrees of freedom, a noncentral law has an atom at 0.
+    q = overrule(q, (q == 0) & (df1 == 0), np.finfo(float).tiny)
+    return amend(central, (ncp > 0) & (q > 0), noncentral, q, df1, df2, ncp)
 
 
 def quantile(
@@ -49,8 +52,9 @@ def quantile(
     x = amend(x, df2 < np.inf, _beta_quantile, tail, lower, df1, df2)
     unsolved = (logged < LOG_REMOTE_PROBABILITY) | (ncp > 0) | ~(x > 1e-300) | (x > 1e300)
     search = functools.partial(search_quantile, functools.partial(probability, log=True))
+    unsolved = unsolved | _defeats_series(x, df1, df2)
     x = amend(x, unsolved & np.isfinite(logged + df1), search, logged, lower, df1, df2, ncp)
-    x = overrule(x, logged == -np.inf, np.where(lower, 0, np.inf))
+    x = overrule(overrule(x, df1 == np.inf, np.inf), logged == -np.inf, np.where(lower, 0, np.inf))
     return np.where(np.isnan(tail + ncp), np.nan, x)
 
 
@@ -83,7 +87,18 @@ def _central_tail(q: Numbers, df1: Numbers, df2: Numbers, *, lower: bool) -> Num
         (special.fdtr, special.gammainc) if lower else (special.fdtrc, special.gammaincc)
     )
     p = amend(fisher(df1, df2, q / df1), df2 == np.inf, gamma, df1 / 2, q / 2)
+
+    def integrated(*at: Numbers) -> Numbers:
+        below = np.exp(log_far_tail(_central_log_density, *at))
+        return below if lower else 1 - below
+
+    p = amend(p, _defeats_series(q, df1, df2), integrated, q, df1, df2)
     return overrule(overrule(p, q == 0, not lower), q == np.inf, lower)
+
+
+def _defeats_series(q: Numbers, df1: Numbers, df2: Numbers) -> Numbers:
+    """Whether SciPy's incomplete gamma stops short: over 4 deviations below a very large mean."""
+    return (df1 > _MANY_DF) & (df2 == np.inf) & (q < df1 - 4 * np.sqrt(2 * df1))
 
 
 _central_log_tail = functools.partial(log_tail, _central_tail, _central_log_density)

@@ -87,7 +87,9 @@ def _log_density(x: Numbers, df: Numbers) -> Numbers:
 
 def _tail(q: Numbers, df: Numbers, *, lower: bool) -> Numbers:
     t = q if lower else -q
-    return amend(special.stdtr(df, t), np.abs(t) > _HUGE, _power_law_below, t, df)
+    # On one degree of freedom, SciPy keeps only half the digits near the median.
+    p = amend(special.stdtr(df, t), df == 1, lambda t: np.arctan2(1, -t) / np.pi, t)
+    return amend(p, np.abs(t) > _HUGE, _power_law_below, t, df)
 
 
 def _power_law_below(t: Numbers, df: Numbers) -> Numbers:

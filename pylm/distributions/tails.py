@@ -13,7 +13,10 @@ _TINY_PROBABILITY = 1e-250
 LOG_REMOTE_PROBABILITY = -100.0
 
 _SLOPE_STEP = 1e-6
-_INFINITY_BITS = np.float64(np.inf).view(np.int64)
+_NODES = 16
+# A quantile beyond this counts as infinite, since the far tail's nodes would overflow.
+_LARGEST_QUANTILE = 1e300
+_LARGEST_BITS = np.float64(_LARGEST_QUANTILE).view(np.int64)
 
 
 def log_tail(
@@ -29,20 +32,25 @@ def log_tail(
         np.log(p), p > 0.5, lambda *at: np.log1p(-tail(*at, lower=not lower)), q, *parameters
     )
     underflows = (p < _TINY_PROBABILITY) & np.isfinite(q) & (q != 0)
-    return amend(logged, underflows, functools.partial(_log_far_tail, log_density), q, *parameters)
+    return amend(logged, underflows, functools.partial(log_far_tail, log_density), q, *parameters)
 
 
-def _log_far_tail(log_density: Callable[..., Numbers], q: Numbers, *parameters: Numbers) -> Numbers:
-    """Integrate the density beyond `q` by Gauss–Laguerre: in log|x| it falls nearly exponentially."""
+def log_far_tail(log_density: Callable[..., Numbers], q: Numbers, *parameters: Numbers) -> Numbers:
+    """The tail away from the mode, by Gauss–Laguerre: in log|x| it is nearly exponential."""
 
     def log_height(shift: Numbers) -> Numbers:
         return log_density(q * np.exp(shift), *parameters) + np.log(np.abs(q)) + shift
 
-    nodes, weights = (column[:, None] for column in np.polynomial.laguerre.laggauss(12))
+    nodes, weights = _laguerre_rule()
     start = log_height(0.0)
     slope = (log_height(_SLOPE_STEP) - start) / _SLOPE_STEP
     area = logsumexp(log_height(-nodes / slope) + nodes + np.log(weights), axis=0)
     return np.where(np.isfinite(start), area - np.log(np.abs(slope)), start)
+
+
+@functools.cache
+def _laguerre_rule() -> Numbers:
+    return np.array(np.polynomial.laguerre.laggauss(_NODES))[:, :, None]
 
 
 def log_complement(log_p: Numbers) -> Numbers:
@@ -67,7 +75,7 @@ def search_quantile(
 
     Positive floats are in the order of their bits, so 63 halvings reach the last digit.
     """
-    low, high = np.zeros(target.shape, np.int64), np.full(target.shape, _INFINITY_BITS)
+    low, high = np.zeros(target.shape, np.int64), np.full(target.shape, _LARGEST_BITS)
     while np.any(high - low > 1):
         middle = low + (high - low) // 2
         x = middle.view(np.float64)
@@ -78,4 +86,4 @@ def search_quantile(
                 found = log_probability(x[at], *(each[at] for each in parameters), lower=side)
                 excess[at] = sign * (found - target[at])
         low, high = np.where(excess < 0, (middle, high), (low, middle))
-    return np.where(low == 0, 0.0, high.view(np.float64))
+    return np.select([low == 0, high == _LARGEST_BITS], [0.0, np.inf], high.view(np.float64))

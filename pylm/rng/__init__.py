@@ -1,6 +1,7 @@
 """R's random numbers for R's seed."""
 
-from pylm.rng.continuous import rnorm, runif
+from pylm.rng.generators import rbinom, rexp, rnorm, rpois, runif
+from pylm.rng.sampling import sample
 from pylm.rng.stream import set_seed
 
-__all__ = ["rnorm", "runif", "set_seed"]
+__all__ = ["rbinom", "rexp", "rnorm", "rpois", "runif", "sample", "set_seed"]

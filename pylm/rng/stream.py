@@ -1,44 +1,54 @@
 """R's default stream of random numbers: the Mersenne Twister, with normals by inversion."""
 
+import numbers
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import accumulate
+from itertools import accumulate, chain
+from operator import length_hint
+from statistics import NormalDist
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri
 
-Floats: TypeAlias = NDArray[np.float64]
+from pylm.errors import ArgumentError, match_choice, warn
 
-_WORDS = 2**32
+Floats: TypeAlias = NDArray[np.float64]
+Integers: TypeAlias = NDArray[np.int64]
+NextUniform: TypeAlias = Callable[[], float]
+
+# Large jobs go in blocks of this many draws, whose working arrays stay in the processor's cache.
+BLOCK = 16_384
+
+_WORD = 2**32
 _STATE_WORDS = 624
 _DISCARDED_WORDS = 52
-_SMALLEST_UNIFORM = 0.5 / (_WORDS - 1)
+_SMALLEST_UNIFORM = 0.5 / (_WORD - 1)
 _COARSE_STEPS = 2.0**27
 _READ_AHEAD = 1024
+_normal_quantile = NormalDist().inv_cdf
 
 
 class Stream:
     """A sequence of uniforms on (0, 1) that can be read ahead without being used up.
 
     Reading ahead lets a rejection method work on whole arrays, and still leave the stream where
-    drawing one number at a time would have left it. Use `peek` and `skip` inside `locked()`.
+    drawing one number at a time would have left it. Hold `lock` over a draw of several steps.
     """
 
     def __init__(self) -> None:
         self.lock = threading.RLock()
-        self._twister: np.random.MT19937 | None = None
-        self._ahead: Floats = np.empty(0)
-        self._used = 0
+        self.sample_kind = "Rejection"
+        self.restart(None)
 
     def restart(self, seed: int | None) -> None:
         """Start again from R's state for `seed`, or from the system's entropy."""
-        with self.lock:
-            self._twister = None if seed is None else _seeded_twister(seed)
-            self._ahead, self._used = np.empty(0), 0
+        self._twister = None if seed is None else _seeded_twister(seed)
+        self._ahead: Floats = np.empty(0)
+        self._used = 0
 
     def peek(self, count: int) -> Floats:
         """The next `count` uniforms, which stay next. The array must not be changed."""
@@ -54,15 +64,16 @@ class Stream:
 
     def uniforms(self, count: int) -> Floats:
         """The next `count` uniforms. The array must not be changed."""
-        with self.lock:
-            drawn = self.peek(count)
-            self.skip(count)
-            return drawn
+        drawn = self.peek(count)
+        self.skip(count)
+        return drawn
 
     def normals(self, count: int) -> Floats:
-        """The next `count` standard normals."""
+        """The next `count` standard normals: `next_normal` in bulk."""
         pairs = self.uniforms(2 * count)
-        return to_normal(pairs[::2], pairs[1::2])
+        fine = np.floor(pairs[::2] * _COARSE_STEPS) + pairs[1::2]
+        normals: Floats = ndtri(fine * (1 / _COARSE_STEPS))
+        return normals
 
     def uniform(self) -> float:
         """The next uniform."""
@@ -73,27 +84,43 @@ class Stream:
             return self._ahead.item(self._used - 1)
 
     def normal(self) -> float:
-        """The next standard normal: `to_normal` without the cost of arrays."""
+        """The next standard normal."""
         with self.lock:
-            coarse, fine = self.uniform(), self.uniform()
-        return float(ndtri((int(coarse * _COARSE_STEPS) + fine) / _COARSE_STEPS))
+            return next_normal(self.uniform)
+
+    @contextmanager
+    def one_by_one(self, expected: int) -> Iterator[NextUniform]:
+        """A quicker `uniform`, for a loop that needs about `expected` of them and nothing else."""
+        unread: Iterator[float] = iter(())
+
+        def batches() -> Iterator[Iterator[float]]:
+            nonlocal unread
+            while True:
+                unread = iter(self.uniforms(min(expected, BLOCK) + 8).tolist())
+                yield unread
+
+        try:
+            yield chain.from_iterable(batches()).__next__
+        finally:
+            self._used -= length_hint(unread)
 
     def _generate(self, count: int) -> Floats:
         if self._twister is None:
             self._twister = np.random.MT19937()
-        uniforms: Floats = self._twister.random_raw(count).view(np.int64) * (1 / _WORDS)
-        return np.maximum(uniforms, _SMALLEST_UNIFORM, out=uniforms)
+        uniforms = self._twister.random_raw(count).view(np.int64).astype(np.float64)
+        uniforms *= 1 / _WORD
+        uniforms[uniforms == 0] = _SMALLEST_UNIFORM
+        return uniforms
 
 
-def to_normal(coarse: Floats, fine: Floats) -> Floats:
+def next_normal(uniform: NextUniform) -> float:
     """One normal from two uniforms, since the 32 bits of one would not reach the tails."""
-    normals: Floats = ndtri((np.floor(coarse * _COARSE_STEPS) + fine) * (1 / _COARSE_STEPS))
-    return normals
+    return _normal_quantile((int(uniform() * _COARSE_STEPS) + uniform()) / _COARSE_STEPS)
 
 
 def _seeded_twister(seed: int) -> "np.random.MT19937":
     steps = range(_DISCARDED_WORDS + _STATE_WORDS - 1)
-    words = list(accumulate(steps, lambda word, _: (69069 * word + 1) % _WORDS, initial=seed))
+    words = list(accumulate(steps, lambda word, _: (69069 * word + 1) % _WORD, initial=seed))
     twister = np.random.MT19937(0)
     key = np.array(words[_DISCARDED_WORDS:], dtype=np.uint32)
     twister.state = {"bit_generator": "MT19937", "state": {"key": key, "pos": _STATE_WORDS}}
@@ -108,21 +135,32 @@ def current() -> Stream:
     return _stream
 
 
-@contextmanager
-def locked() -> Iterator[Stream]:
-    """The stream, kept from other threads for a draw of several steps."""
-    with _stream.lock:
-        yield _stream
-
-
-def set_seed(seed: float | None) -> None:
+def set_seed(
+    seed: float | None,
+    kind: str | None = None,
+    normal_kind: str | None = None,
+    sample_kind: str | None = None,
+) -> None:
     """Seed the stream as R's ``set.seed`` does; `None` makes it unpredictable again.
+
+    `kind` and `normal_kind` can name only R's defaults. ``sample_kind="Rounding"`` selects the
+    `sample` of R before 3.6, until ``"Rejection"`` is asked for.
 
     >>> set_seed(42)
     >>> runif(2).round(7)
     array([0.914806 , 0.9370754])
     """
-    _stream.restart(None if seed is None else int(seed))
+    if seed is not None and not (isinstance(seed, numbers.Real) and -(2**31) < seed < 2**31):
+        raise ArgumentError(f"supplied seed is not a valid integer: {seed!r}")
+    match_choice("kind", kind or "default", ("Mersenne-Twister", "default"))
+    match_choice("normal_kind", normal_kind or "default", ("Inversion", "default"))
+    with _stream.lock:
+        if sample_kind is not None:
+            chosen = match_choice("sample_kind", sample_kind, ("Rejection", "Rounding", "default"))
+            if chosen == "Rounding":
+                warn("non-uniform 'Rounding' sampler used")
+            _stream.sample_kind = chosen
+        _stream.restart(None if seed is None else int(seed))
 
 
 def _part_from_parent() -> None:

@@ -1,0 +1,115 @@
+"""The public generators: their arguments, and which of their values are degenerate."""
+
+from typing import Any, Literal, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pylm.rng.binomial import binomials
+from pylm.rng.exponential import exponentials
+from pylm.rng.poisson import poissons
+from pylm.rng.stream import Floats, Integers, Stream
+from pylm.rng.vectors import Parameter, generate
+
+
+@overload
+def runif(n: Literal[1], min: ArrayLike = 0, max: ArrayLike = 1) -> float: ...
+@overload
+def runif(n: ArrayLike, min: ArrayLike = 0, max: ArrayLike = 1) -> Floats: ...
+def runif(n: ArrayLike, min: ArrayLike = 0, max: ArrayLike = 1) -> Any:
+    """`n` draws from the uniform distribution between `min` and `max`.
+
+    >>> set_seed(1)
+    >>> runif(3, max=10).round(6)
+    array([2.655087, 3.721239, 5.728534])
+    """
+
+    def classify(low: Parameter, high: Parameter) -> tuple[Parameter, Parameter]:
+        finite = np.isfinite(low) & np.isfinite(high)
+        return finite & (low < high), np.where(finite & (low == high), low, np.nan)
+
+    def draw(stream: Stream, count: int, low: Parameter, high: Parameter) -> Parameter:
+        return low + (high - low) * stream.uniforms(count)
+
+    return generate(n, {"min": min, "max": max}, classify, draw)
+
+
+@overload
+def rnorm(n: Literal[1], mean: ArrayLike = 0, sd: ArrayLike = 1) -> float: ...
+@overload
+def rnorm(n: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1) -> Floats: ...
+def rnorm(n: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1) -> Any:
+    """`n` draws from the normal distribution.
+
+    >>> set_seed(1)
+    >>> rnorm(3).round(7)
+    array([-0.6264538,  0.1836433, -0.8356286])
+    """
+
+    def classify(mean: Parameter, sd: Parameter) -> tuple[Parameter, Parameter]:
+        valid = (sd >= 0) & (sd < np.inf)
+        return valid & (sd > 0) & np.isfinite(mean), np.where(valid, mean, np.nan)
+
+    def draw(stream: Stream, count: int, mean: Parameter, sd: Parameter) -> Parameter:
+        return mean + sd * stream.normals(count)
+
+    return generate(n, {"mean": mean, "sd": sd}, classify, draw)
+
+
+@overload
+def rexp(n: Literal[1], rate: ArrayLike = 1) -> float: ...
+@overload
+def rexp(n: ArrayLike, rate: ArrayLike = 1) -> Floats: ...
+def rexp(n: ArrayLike, rate: ArrayLike = 1) -> Any:
+    """`n` draws from the exponential distribution, whose mean is 1 / `rate`.
+
+    >>> set_seed(1)
+    >>> rexp(3).round(7)
+    array([0.7551818, 1.1816428, 0.1457067])
+    """
+
+    def classify(rate: Parameter) -> tuple[Parameter, Parameter]:
+        scale = 1 / rate
+        return (scale > 0) & (scale < np.inf), np.where(scale == 0, 0.0, np.nan)
+
+    def draw(stream: Stream, count: int, rate: Parameter) -> Parameter:
+        return 1 / rate * exponentials(stream, count)
+
+    return generate(n, {"rate": rate}, classify, draw)
+
+
+@overload
+def rpois(n: Literal[1], lambda_: ArrayLike) -> int: ...
+@overload
+def rpois(n: ArrayLike, lambda_: ArrayLike) -> Integers: ...
+def rpois(n: ArrayLike, lambda_: ArrayLike) -> Any:
+    """`n` Poisson counts with mean `lambda_`, R's `lambda`. They are floats if any is NaN.
+
+    >>> set_seed(1)
+    >>> rpois(5, 3.5)
+    array([2, 3, 4, 6, 2])
+    """
+
+    def classify(mean: Parameter) -> tuple[Parameter, Parameter]:
+        return (mean > 0) & (mean < np.inf), np.where(mean == 0, 0.0, np.nan)
+
+    return generate(n, {"lambda_": lambda_}, classify, poissons, whole=True)
+
+
+@overload
+def rbinom(n: Literal[1], size: ArrayLike, prob: ArrayLike) -> int: ...
+@overload
+def rbinom(n: ArrayLike, size: ArrayLike, prob: ArrayLike) -> Integers: ...
+def rbinom(n: ArrayLike, size: ArrayLike, prob: ArrayLike) -> Any:
+    """`n` counts of the successes in `size` trials. They are floats if any is NaN.
+
+    >>> set_seed(1)
+    >>> rbinom(5, 10, 0.5)
+    array([4, 4, 5, 7, 4])
+    """
+
+    def classify(size: Parameter, prob: Parameter) -> tuple[Parameter, Parameter]:
+        valid = (size >= 0) & (size < np.inf) & (size == np.rint(size)) & (prob >= 0) & (prob <= 1)
+        return valid & (size > 0) & (prob > 0) & (prob < 1), np.where(valid, size * prob, np.nan)
+
+    return generate(n, {"size": size, "prob": prob}, classify, binomials, whole=True)

@@ -1,0 +1,90 @@
+"""Poisson counts by algorithm PD of Ahrens and Dieter (1982), whose constants these are."""
+
+import functools
+import math
+
+import numpy as np
+
+from pylm.rng.exponential import next_exponential
+from pylm.rng.inversion import invert
+from pylm.rng.stream import Floats, NextUniform, Stream, next_normal
+from pylm.rng.vectors import Parameter, each_of
+
+_NORMAL_FROM = 10
+_NORMAL_PEAK = 1 / math.sqrt(2 * math.pi)
+# (log(1 + v) − v) / v² for |v| ≤ 1/4, highest power first.
+_LOG_SERIES = (0.125006, -0.1384794, 0.1421878, -0.1661269, 0.2000118, -0.2500068, 0.3333333, -0.5)
+
+
+def poissons(stream: Stream, count: int, mean: Parameter) -> Floats:
+    """`count` draws, for means that are positive and finite."""
+    small = mean < _NORMAL_FROM
+    if small.all():
+        return _by_inversion(stream.uniforms(count), mean)
+    # A small mean takes its one uniform in turn, and is inverted afterwards with the others.
+    with stream.one_by_one(3 * count) as uniform:
+        drawn = [
+            uniform() if each < _NORMAL_FROM else _from_normal(uniform, each)
+            for each in each_of(mean, count)
+        ]
+    draws = np.array(drawn, float)
+    if small.any():
+        draws[small] = _by_inversion(draws[small], mean[small])
+    return draws
+
+
+def _by_inversion(uniforms: Floats, mean: Parameter) -> Floats:
+    return invert(uniforms, np.exp(-mean), lambda k: mean / k)
+
+
+def _from_normal(uniform: NextUniform, mean: float) -> float:
+    """Round a normal down, and reject it as often as it is likelier than the Poisson count."""
+    k = (mean + math.sqrt(mean) * next_normal(uniform)) // 1
+    if k >= (mean - 1.1484) // 1:
+        return k
+    if k >= 0:
+        u, shortfall = uniform(), mean - k
+        if 6 * mean * mean * u >= shortfall * shortfall * shortfall:
+            return k
+        log_poisson, poisson, log_normal, normal = _probabilities(k, mean)
+        if normal - u * normal <= poisson * math.exp(log_poisson - log_normal):
+            return k
+    return _from_laplace(uniform, mean)
+
+
+def _from_laplace(uniform: NextUniform, mean: float) -> float:
+    """Make up, under a double exponential, for the counts that the normal gives too seldom."""
+    while True:
+        distance, u = next_exponential(uniform), 2 * uniform() - 1
+        t = 1.8 + math.copysign(distance, u)
+        if t > -0.6744:
+            k = (mean + math.sqrt(mean) * t) // 1
+            log_poisson, poisson, log_normal, normal = _probabilities(k, mean)
+            wanted = poisson * math.exp(log_poisson + distance)
+            if 0.1069 / mean * abs(u) <= wanted - normal * math.exp(log_normal + distance):
+                return k
+
+
+@functools.lru_cache(maxsize=1024)
+def _probabilities(k: float, mean: float) -> tuple[float, float, float, float]:
+    """The Poisson's and the rounded normal's chance of `k`, each as exponent and factor."""
+    shortfall, sd = mean - k, math.sqrt(mean)
+    if k < 10:
+        log_poisson, poisson = -mean, mean**k / math.factorial(int(k))
+    else:
+        stirling, v = 1 / 12 / k, shortfall / k
+        if abs(v) <= 0.25:
+            series = functools.reduce(lambda total, term: total * v + term, _LOG_SERIES)
+            log_poisson = k * v * v * series
+        else:
+            log_poisson = k * math.log(1 + v) - shortfall
+        log_poisson -= stirling - 4.8 * stirling**3
+        poisson = _NORMAL_PEAK / math.sqrt(k)
+
+    b1 = 1 / 24 / mean
+    b2 = 0.3 * b1 * b1
+    c3 = b1 * b2 / 7
+    c2, c1, c0 = b2 - 15 * c3, b1 - 6 * b2 + 45 * c3, 1 - b1 + 3 * b2 - 15 * c3
+    square = ((0.5 - shortfall) / sd) ** 2
+    normal = _NORMAL_PEAK / sd * (((c3 * square + c2) * square + c1) * square + c0)
+    return log_poisson, poisson, -0.5 * square, normal

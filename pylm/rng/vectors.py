@@ -1,0 +1,99 @@
+"""What R's generators share: the count, recycled parameters, and draws that need no chance."""
+
+import contextlib
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from pylm.errors import ArgumentError, warn
+from pylm.rng.stream import BLOCK, Floats, current
+
+# One float64 for all the draws, or an array with one for each.
+Parameter: TypeAlias = Any
+
+LONGEST_VECTOR = 2**52
+
+
+def as_floats(name: str, value: object) -> Floats:
+    """The numbers in `value` as a vector, down the columns of a matrix, with NaN for NA."""
+    is_factor = isinstance(getattr(value, "dtype", None), pd.CategoricalDtype)
+    with contextlib.suppress(TypeError, ValueError):
+        array = np.asarray(value)
+        if array.dtype.kind == "O":
+            array = np.array(np.where(pd.isna(array), np.nan, array).tolist())
+        if array.dtype.kind in "biuf" and value is not None and not is_factor:
+            return array.astype(np.float64, copy=False).ravel(order="F")
+    raise ArgumentError(f"invalid arguments: '{name}' must be numeric")
+
+
+def as_count(name: str, value: object) -> int:
+    """One number that is not negative, truncated as R truncates it."""
+    numbers = [value] if isinstance(value, int | float) else as_floats(name, value).tolist()
+    if len(numbers) != 1 or not 0 <= numbers[0] <= LONGEST_VECTOR:
+        raise ArgumentError(f"invalid arguments: '{name}' must be a count, not {value!r}")
+    return int(numbers[0])
+
+
+def generate(
+    n: ArrayLike,
+    parameters: dict[str, ArrayLike],
+    classify: Callable[..., tuple[Parameter, Parameter]],
+    draw: Callable[..., Floats],
+    *,
+    whole: bool = False,
+) -> Any:
+    """`n` draws, or one for each element of a vector `n`; a single draw is a plain number.
+
+    ``classify(*parameters)`` tells which draws are random, and gives the value of the others,
+    which take nothing from the stream. ``draw(stream, count, *parameters)`` makes the random ones.
+    """
+    length = 1 if isinstance(n, int | float) else int(np.size(n))
+    count = as_count("n", n) if length == 1 else length
+    recycled = [_recycled(name, value, count) for name, value in parameters.items()]
+    with np.errstate(all="ignore"):
+        is_random, settled = classify(*recycled)
+        if np.count_nonzero(is_random) == is_random.size:
+            values = _in_blocks(draw, count, recycled)
+        else:
+            values, at = np.full(count, settled, float), np.broadcast_to(is_random, count)
+            values[at] = _in_blocks(draw, int(at.sum()), [_part(each, at) for each in recycled])
+            if np.isnan(values).any():
+                warn("NAs produced")
+    fits_integers = whole and values.max(initial=0) < 2**63
+    result = values.astype(np.int64) if fits_integers else values
+    return result.item() if count == 1 else result
+
+
+def _recycled(name: str, value: ArrayLike, count: int) -> Parameter:
+    if isinstance(value, int | float):
+        return np.float64(value)
+    numbers = as_floats(name, value)
+    if len(numbers) <= 1:
+        return numbers[0] if len(numbers) else np.float64(np.nan)
+    return (
+        numbers[:count]
+        if len(numbers) >= count
+        else np.tile(numbers, count // len(numbers) + 1)[:count]
+    )
+
+
+def _part(parameter: Parameter, where: Any) -> Parameter:
+    return parameter[where] if parameter.ndim else parameter
+
+
+def _in_blocks(draw: Callable[..., Floats], count: int, parameters: list[Parameter]) -> Floats:
+    values, stream = np.empty(count), current()
+    with stream.lock:
+        for start in range(0, count, BLOCK):
+            block = slice(start, min(start + BLOCK, count))
+            part = [_part(each, block) for each in parameters]
+            values[block] = draw(stream, block.stop - start, *part)
+    return values
+
+
+def each_of(parameter: Parameter, count: int) -> list[Any]:
+    """The parameter of each draw, as Python numbers for a loop."""
+    return parameter.tolist() if parameter.ndim else [parameter.item()] * count

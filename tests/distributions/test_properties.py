@@ -1,0 +1,90 @@
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from pylm import distributions
+from pylm.distributions import dnorm, pchisq, pnorm, pt, qnorm
+from pylm.errors import PylmWarning
+
+LAWS = [
+    ("norm", (1, 2)),
+    ("logis", (1, 2)),
+    ("t", (6.5,)),
+    ("t", (np.inf,)),
+    ("chisq", (40,)),
+    ("chisq", (40, 9)),
+    ("chisq", (1e8,)),
+    ("f", (30, 12)),
+    ("f", (30, 12, 9)),
+    ("f", (np.inf, 12)),
+]
+
+
+@pytest.mark.parametrize("lower_tail", [True, False])
+@pytest.mark.parametrize(("name", "parameters"), LAWS)
+def test_quantiles_invert_probabilities_past_underflow(name, parameters, lower_tail):
+    p, q = (getattr(distributions, kind + name) for kind in "pq")
+    logged = -np.array([1e-30, 1e-3, 0.7, 5, 14, 90, 110, 700, 2000])
+    switches = {"lower_tail": lower_tail, "log_p": True}
+    back = p(q(logged, *parameters, **switches), *parameters, **switches)
+    np.testing.assert_allclose(back, logged, rtol=1e-9)
+
+
+@pytest.mark.parametrize(("name", "parameters"), [*LAWS, ("t", (6.5, 1.5))])
+def test_density_integrates_to_probability(name, parameters):
+    d, q = (getattr(distributions, kind + name) for kind in "dq")
+    low, high = q([0.2, 0.9], *parameters)
+    nodes, weights = np.polynomial.legendre.leggauss(40)
+    heights = d(low + (high - low) * (nodes + 1) / 2, *parameters)
+    assert weights @ heights * (high - low) / 2 == pytest.approx(0.7, rel=1e-9)
+
+
+def test_the_tail_on_two_degrees_of_freedom_is_exponential():
+    q = np.array([1e-9, 3, 1500, 1e7])
+    np.testing.assert_allclose(pchisq(q, 2, lower_tail=False, log_p=True), -q / 2, rtol=1e-13)
+
+
+def test_a_noncentral_chi_squared_on_one_degree_of_freedom_is_a_squared_normal():
+    # R's own sum stops short this far out, so the reference is the identity.
+    z, shift = np.array([1, 10, 17, 30]), 2.5
+    expected = pnorm(-z, mean=shift) + pnorm(z, mean=shift, lower_tail=False)
+    np.testing.assert_allclose(pchisq(z**2, 1, shift**2, lower_tail=False), expected, rtol=1e-11)
+
+
+def test_the_result_takes_the_form_of_the_input():
+    named = pd.Series({"a": 0.0, "b": np.inf})
+    assert type(pt(np.float32(1), np.int64(3))) is float
+    assert type(pt([1], 3)) is np.ndarray
+    pd.testing.assert_series_equal(pnorm(named), pd.Series({"a": 0.5, "b": 1.0}))
+    pd.testing.assert_series_equal(pnorm(0, mean=named), pd.Series({"a": 0.5, "b": 0.0}))
+    pd.testing.assert_frame_equal(pnorm(named.to_frame()), pnorm(named).to_frame())
+    assert pt([], [1, 2]).shape == (0,)
+
+
+def test_a_vector_recycles_down_the_columns_of_a_matrix():
+    matrix = np.array([[1.0, 1.0], [2.0, 2.0]])
+    np.testing.assert_array_equal(pnorm(matrix, mean=[1, 2]), np.full((2, 2), 0.5))
+
+
+def test_missing_values_pass_through_without_a_warning():
+    with warnings.catch_warnings(action="error"):
+        found = pnorm(pd.Series([0, None], dtype="Int64"))
+    np.testing.assert_array_equal(found, [0.5, np.nan])
+
+
+def test_the_warning_points_at_the_callers_line():
+    with pytest.warns(PylmWarning, match="NaNs produced") as invalid:
+        qnorm(2)
+    with pytest.warns(PylmWarning, match="non-integer x = 2.5") as fractional:
+        distributions.dpois(2.5, 1)
+    assert invalid[0].filename == fractional[0].filename == __file__
+
+
+@pytest.mark.parametrize(
+    ("args", "kwargs"), [((1, 0), {"mean": 2}), ((1,), {"sigma": 2}), ((), {})]
+)
+def test_a_malformed_call_is_a_type_error(args, kwargs):
+    with pytest.raises(TypeError):
+        dnorm(*args, **kwargs)

@@ -1,0 +1,61 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from pylm.errors import PylmWarning
+from pylm.rng import rbinom, rexp, rnorm, rpois, runif, sample, set_seed
+
+
+def test_counts_are_int64():
+    counts = [rpois(3, 2), rpois(0, 2), rbinom(3, 5, 0.5), rbinom(3, 5, 1), sample(3), sample(3, 0)]
+    assert {each.dtype for each in counts} == {np.dtype(np.int64)}
+
+
+def test_a_single_draw_is_a_plain_value():
+    singles = [runif(1), rnorm(1), rexp(1), rpois(1, 2), rbinom(1, 5, 0.5), sample(9, 1)]
+    assert [type(each) for each in singles] == [float] * 3 + [int] * 3
+    assert sample(["only"], 1) == "only"
+
+
+def test_the_warning_points_at_the_callers_line():
+    with pytest.warns(PylmWarning, match="NAs produced") as raised:
+        drawn = rpois(2, pd.Series([0, None], dtype="Int64"))
+    np.testing.assert_array_equal(drawn, [0, np.nan])
+    assert raised[0].filename == __file__
+
+
+def test_a_shuffled_column_stays_shuffled_when_assigned():
+    frame = pd.DataFrame({"y": range(1, 11)}, index=list("abcdefghij"))
+    set_seed(1)
+    frame["shuffled"] = sample(frame.y)
+    set_seed(1)
+    assert list(frame.shuffled) == list(sample(10))
+
+
+def test_a_factor_keeps_its_levels():
+    groups = pd.Series(pd.Categorical(["b", "a", "b"], ["b", "unused", "a"], ordered=True))
+    drawn = sample(groups)
+    assert drawn.dtype == groups.dtype
+    assert sorted(drawn) == ["a", "b", "b"]
+
+
+@pytest.mark.parametrize(
+    "items", [[1, "a", None], [[1, 2], [3, 4], [5, 6]], range(4, 7), ("x", "y", "z")]
+)
+def test_items_come_back_as_they_were(items):
+    set_seed(4)
+    expected = [items[number - 1] for number in sample(3)]
+    set_seed(4)
+    assert list(sample(items)) == expected
+
+
+@pytest.mark.parametrize("n", [2, 800, 4097, 100_000])
+def test_a_permutation_has_each_number_once(n):
+    set_seed(n)
+    np.testing.assert_array_equal(np.sort(sample(n)), np.arange(1, n + 1))
+
+
+def test_weights_are_left_alone():
+    weights = np.array([3.0, 1.0, 2.0])
+    sample(3, prob=weights)
+    assert list(weights) == [3, 1, 2]
