@@ -10,7 +10,7 @@ from pylm.errors import ArgumentError, did_you_mean
 __all__ = ["options"]
 
 _CONTRASTS = ("contr.treatment", "contr.sum", "contr.helmert", "contr.poly", "contr.SAS")
-_NA_ACTIONS = ("na.omit", "na.exclude", "na.fail")
+NA_ACTIONS = ("na.omit", "na.exclude", "na.fail")
 _BOUNDS = {
     "digits": (1, 22),
     "width": (10, 10_000),
@@ -104,7 +104,7 @@ def _checked(name: str, value: Any) -> Any:
     if name in _BOUNDS:
         return whole_number(name, value)
     if name == "na_action":
-        return _r_name(name, value, _NA_ACTIONS)
+        return _r_name(name, value, NA_ACTIONS)
     if name == "contrasts":
         pair = tuple(_r_name(name, member, _CONTRASTS) for member in _members(value))
         if len(pair) != 2:

@@ -1,0 +1,36 @@
+"""One module for each verb, with its result type and its layout."""
+
+from pylm.inference.extract import (
+    coef,
+    deviance,
+    df_residual,
+    fitted,
+    nobs,
+    resid,
+    residuals,
+    sigma,
+    vcov,
+)
+from pylm.inference.predict import predict
+from pylm.inference.structure import formula, model_frame, model_matrix, terms
+from pylm.inference.summary import summary
+from pylm.inference.update import update
+
+__all__ = [
+    "coef",
+    "deviance",
+    "df_residual",
+    "fitted",
+    "formula",
+    "model_frame",
+    "model_matrix",
+    "nobs",
+    "predict",
+    "resid",
+    "residuals",
+    "sigma",
+    "summary",
+    "terms",
+    "update",
+    "vcov",
+]

@@ -1,0 +1,168 @@
+"""The design: how terms become columns. It is learned once and replayed on any rows."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from itertools import product
+from math import prod
+
+import numpy as np
+
+from pylm.design.encodings import (
+    MOST_COLUMNS,
+    Categorical,
+    Encoding,
+    Numeric,
+    learn_encoding,
+    too_many_columns,
+)
+from pylm.design.frames import OFFSET, ModelFrame
+from pylm.errors import DataError
+from pylm.linalg.blocks import Array, Block, Integers, Picked
+from pylm.linalg.layout import Group, Layout, cross
+from pylm.rlang.values import Matrix
+from pylm.syntax.terms import Terms
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """`assign` gives each column's term, counting from 1, with 0 for the intercept, as in R.
+
+    `full_dummies` says, for each variable of each term, whether a factor got a column a level.
+    """
+
+    terms: Terms
+    encodings: Sequence[Encoding]
+    full_dummies: Sequence[Sequence[bool]]
+    column_names: tuple[str, ...]
+    assign: Sequence[int]
+    layout: Layout
+
+    def columns_of(self, term: int) -> list[int]:
+        """The columns of a term, numbered as in `assign`."""
+        return [column for column, owner in enumerate(self.assign) if owner == term]
+
+    def offset_labels(self, frame: ModelFrame) -> list[str]:
+        labels = [self.terms.labels[position] for position in self.terms.offsets]
+        return [*labels, OFFSET] if OFFSET in frame.variables else labels
+
+    def labels(self, frame: ModelFrame) -> list[str]:
+        """The variables that a prediction needs."""
+        return [encoding.label for encoding in self.encodings] + self.offset_labels(frame)
+
+    def block(self, frame: ModelFrame, responses: Sequence[Array] = ()) -> Block:
+        """The frame's rows, as the engine reads them."""
+        numeric: list[Array | Picked] = []
+        codes: list[Integers] = []
+        for encoding in self.encodings:
+            if isinstance(encoding, Categorical):
+                codes.append(encoding.codes(frame))
+                continue
+            columns = frame.columns(encoding.label)
+            if len(columns) != len(encoding.suffixes):
+                raise DataError(
+                    f"'{encoding.label}' was fitted with {len(encoding.suffixes)} columns,"
+                    f" but has {len(columns)} here"
+                )
+            numeric += columns
+        offsets = [frame.numbers(label) for label in self.offset_labels(frame)]
+        offset = reduce(np.add, offsets) if offsets else None
+        return Block(frame.size, numeric, codes, responses, frame.weights, offset)
+
+
+def learn_design(
+    terms: Terms,
+    frame: ModelFrame,
+    contrasts: Mapping[str, str | Matrix],
+    keep_unused_levels: bool = False,
+) -> Design:
+    """The design of `terms`, whose variables are among those of `frame`."""
+    encodings: dict[int, Encoding] = {}
+    places: dict[int, int] = {}  # where each variable starts among a block's numbers or codes
+    levels: list[int] = []
+    numeric_count = 0
+    for variable in sorted({variable for term in terms.terms for variable in term}):
+        encoding = encodings[variable] = learn_encoding(
+            terms.labels[variable], terms.variables[variable], frame, contrasts, keep_unused_levels
+        )
+        if isinstance(encoding, Categorical):
+            places[variable] = len(levels)
+            levels.append(len(encoding.levels))
+        else:
+            places[variable] = numeric_count
+            numeric_count += len(encoding.suffixes)
+    full_dummies = terms.full_dummies if terms.intercept else _without_intercept(terms, encodings)
+    if levels or numeric_count > len(encodings) or len(terms.terms) >= MOST_COLUMNS:
+        _check_width(terms, encodings, full_dummies)
+
+    names = ["(Intercept)"] * terms.intercept
+    groups, assign = [Group((0,))] * terms.intercept, [0] * terms.intercept
+    for number, (term, full) in enumerate(zip(terms.terms, full_dummies, strict=True), 1):
+        parts = [(encodings[variable], places[variable]) for variable in term]
+        term_names, term_groups = _expand_term(parts, full, start=len(names))
+        names += term_names
+        groups += term_groups
+        assign += [number] * len(term_names)
+    layout = Layout(groups, len(names), terms.intercept, levels)
+    return Design(terms, list(encodings.values()), full_dummies, tuple(names), assign, layout)
+
+
+def _without_intercept(terms: Terms, encodings: Mapping[int, Encoding]) -> list[list[bool]]:
+    """The first factor in the model stands in for the intercept, with a column for each level."""
+    full_dummies = [list(flags) for flags in terms.full_dummies]
+    for term, flags in zip(terms.terms, full_dummies, strict=True):
+        for k, variable in enumerate(term):
+            if isinstance(encodings[variable], Categorical):
+                flags[k] = True
+                return full_dummies
+    return full_dummies
+
+
+def _check_width(
+    terms: Terms, encodings: Mapping[int, Encoding], full_dummies: Sequence[Sequence[bool]]
+) -> None:
+    width = int(terms.intercept)
+    for term, flags, label in zip(terms.terms, full_dummies, terms.term_labels, strict=True):
+        width += prod(
+            len(encoding.suffixes)
+            if isinstance(encoding, Numeric)
+            else len(encoding.levels) - (not full)
+            for encoding, full in zip(map(encodings.__getitem__, term), flags, strict=True)
+        )
+        if width > MOST_COLUMNS:
+            raise too_many_columns(width, label)
+
+
+def _expand_term(
+    parts: Sequence[tuple[Encoding, int]], full_dummies: Sequence[bool], start: int
+) -> tuple[list[str], list[Group]]:
+    """A term's column names, in which the first variable varies fastest, and its groups."""
+    first, first_place = parts[0]
+    if len(parts) == 1 and isinstance(first, Numeric):
+        names = [first.label + suffix for suffix in first.suffixes]
+        return names, [Group((start + k,), (first_place + k,)) for k in range(len(names))]
+
+    names, factors, codings = [""], [], []
+    factor_columns = [start]  # the columns of the group whose numbers are each variable's first
+    choices: list[list[tuple[int, int]]] = []  # each number's place, and how far it moves a group
+    for (encoding, place), full in zip(parts, full_dummies, strict=True):
+        stride = len(names)
+        if isinstance(encoding, Categorical):
+            coding, suffixes = encoding.coding(full)
+            factors.append(place)
+            codings.append(coding)
+            factor_columns = [c + k * stride for k in range(coding.width) for c in factor_columns]
+        else:
+            suffixes = encoding.suffixes
+            choices.append([(place + k, k * stride) for k in range(len(suffixes))])
+        joint = ":" if len(codings) + len(choices) > 1 else ""
+        names = [f"{name}{joint}{encoding.label}{end}" for end in suffixes for name in names]
+    crossed = reduce(cross, codings) if codings else None
+    groups = []
+    for chosen in product(*choices):
+        moved = sum(distance for _, distance in chosen)
+        numeric = tuple(place for place, _ in chosen)
+        groups.append(Group([c + moved for c in factor_columns], numeric, tuple(factors), crossed))
+    return names, groups

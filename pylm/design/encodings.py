@@ -1,0 +1,145 @@
+"""What is learned about one predictor: a number's column names, or a factor's levels and coding."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pylm.design.frames import ModelFrame
+from pylm.errors import ArgumentError, DataError, LimitError, did_you_mean
+from pylm.linalg.layout import Coding, Contrasts, Indicators
+from pylm.rlang.coercion import as_factor, recode, sort_text
+from pylm.rlang.columns import to_value
+from pylm.rlang.functions.contrasts import contrast_matrix, default_contrasts
+from pylm.rlang.values import Codes, Factor, Logical, Matrix, Text
+from pylm.syntax.deparse import variable_label
+from pylm.syntax.terms import Terms
+from pylm.syntax.tree import Call, Expr
+
+MOST_COLUMNS = 20_000
+_FEW_LEVELS = 20
+_NEARLY_ALL = 0.8
+
+
+@dataclass(frozen=True, slots=True)
+class Numeric:
+    """`suffixes` end the names of its columns; a vector has one, which is empty."""
+
+    label: str
+    suffixes: tuple[str, ...] = ("",)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Categorical:
+    label: str
+    levels: tuple[str, ...]
+    contrasts: str | Matrix
+
+    def coding(self, full: bool) -> tuple[Coding, Sequence[str]]:
+        """The factor's columns, and the ends of their names. `full` gives one for each level."""
+        count = len(self.levels)
+        # Treatment contrasts only pick levels, which needs no matrix however many there are.
+        if full or self.contrasts in ("contr.treatment", "contr.SAS"):
+            picked = slice(None) if full else slice(1, None)
+            if not full and self.contrasts == "contr.SAS":
+                picked = slice(-1)
+            return Indicators(count, np.arange(count)[picked]), self.levels[picked]
+        matrix = contrast_matrix(self.contrasts, self.levels)
+        return Contrasts(matrix.values), _column_names(matrix)
+
+    def codes(self, frame: ModelFrame) -> Codes:
+        """The rows' codes, matched to the levels by label."""
+        factor = frame.occurring(self.label)
+        if factor.levels != self.levels and (new := set(factor.levels).difference(self.levels)):
+            listed = ", ".join(f"'{level}'" for level in sort_text(new)[:5])
+            hint = did_you_mean(min(new), self.levels) if len(new) == 1 else ""
+            raise DataError(
+                f"factor '{self.label}' has a level that was not fitted: {listed}{hint}"
+            )
+        return recode(factor.codes, factor.levels, self.levels)
+
+
+Encoding = Numeric | Categorical
+
+
+def learn_encoding(
+    label: str,
+    expr: Expr,
+    frame: ModelFrame,
+    contrasts: Mapping[str, str | Matrix],
+    keep_unused_levels: bool,
+) -> Encoding:
+    value = frame.variables[label].value
+    if isinstance(value, Matrix):
+        return Numeric(label, _column_names(value) if value.values.shape[1] != 1 else ("",))
+    if not isinstance(value, Factor | Text | Logical):
+        return Numeric(label)
+    if isinstance(value, Logical) or (keep_unused_levels and isinstance(value, Factor)):
+        factor = replace(as_factor(value), levels=getattr(value, "levels", ("FALSE", "TRUE")))
+    else:
+        factor = frame.occurring(label)
+    if isinstance(value, Text) and not isinstance(expr, Call):
+        _refuse_numbers_read_as_text(label, factor.levels)
+    if len(factor.levels) > MOST_COLUMNS:
+        raise too_many_columns(len(factor.levels), label)
+    if len(factor.levels) < 2:
+        raise DataError(
+            f"contrasts need a factor with 2 or more levels, but '{label}' has only"
+            f" {', '.join(map(repr, factor.levels)) or 'NA'} in the rows that are used"
+        )
+    levels = sort_text(factor.levels) if isinstance(value, Text) else factor.levels
+    asked = contrasts.get(variable_label(expr), factor.contrasts)
+    return Categorical(label, levels, default_contrasts(factor) if asked is None else asked)
+
+
+def too_many_columns(count: int, culprit: str) -> LimitError:
+    return LimitError(
+        f"'{culprit}' would take the design to {count:,} columns; the limit is {MOST_COLUMNS:,}"
+    )
+
+
+def read_contrasts(asked: object, terms: Terms, frame: ModelFrame) -> dict[str, str | Matrix]:
+    """Check a `contrasts` argument, and give each entry as R's name or as a matrix."""
+    if not isinstance(asked, Mapping):
+        raise ArgumentError('\'contrasts\' must be a dict, such as {"group": "contr.sum"}')
+    factors = [
+        variable_label(variable)
+        for label, variable in zip(terms.labels, terms.variables, strict=True)
+        if isinstance(frame.variables[label].value, Factor | Text | Logical)
+    ]
+    for name in asked:
+        if name not in factors:
+            raise ArgumentError(
+                f"'contrasts' names '{name}', which is not a factor in the formula"
+                + did_you_mean(str(name), factors)
+            )
+    return {name: _contrast_spec(spec, name) for name, spec in asked.items()}
+
+
+def _contrast_spec(spec: Any, name: str) -> Any:
+    if isinstance(spec, str) or callable(spec):
+        return str(getattr(spec, "__name__", spec)).replace("_", ".")
+    return to_value(spec, name)
+
+
+def _column_names(matrix: Matrix) -> tuple[str, ...]:
+    return matrix.column_names or tuple(map(str, range(1, matrix.values.shape[1] + 1)))
+
+
+def _refuse_numbers_read_as_text(label: str, values: Sequence[str]) -> None:
+    """One stray word in a file turns a column into text, and R would fit a level a value."""
+    if len(values) <= _FEW_LEVELS:
+        return
+    texts = pd.Series(values[:MOST_COLUMNS], dtype=object)
+    strays = texts[pd.to_numeric(texts.str.strip(), errors="coerce").isna()]
+    if len(strays) <= (1 - _NEARLY_ALL) * len(texts):
+        found = f"numbers apart from {strays.iloc[0]!r}" if len(strays) else "all numbers"
+        raise DataError(
+            f"'{label}' is text, but its {len(values):,} distinct values are"
+            f" {'nearly all ' * bool(len(strays))}{found}; write as.numeric({label}) for a slope,"
+            f" or factor({label}) for a level a value"
+        )

@@ -1,0 +1,228 @@
+"""The model frame: a formula's variables, and which of their rows are in use."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, overload
+
+import numpy as np
+import pandas as pd
+
+from pylm.design.missing import missing_values_error
+from pylm.design.subsets import Selection, select_rows
+from pylm.errors import ArgumentError, DataError, warn
+from pylm.linalg.blocks import Picked
+from pylm.printing.labels import matrix_frame, named_vector, rows_index
+from pylm.rlang.coercion import as_factor, as_numbers, drop_unused_levels
+from pylm.rlang.environment import Environment
+from pylm.rlang.evaluator import Evaluated, evaluate, replay
+from pylm.rlang.plans import Refused
+from pylm.rlang.tables import Table
+from pylm.rlang.values import (
+    Codes,
+    Factor,
+    Mask,
+    Matrix,
+    Numbers,
+    Text,
+    Times,
+    Value,
+    is_missing,
+    kind_of,
+    take_rows,
+)
+from pylm.syntax.parser import parse
+from pylm.syntax.terms import Terms
+
+WEIGHTS, OFFSET = "(weights)", "(offset)"
+
+
+@dataclass(frozen=True, eq=False)
+class ModelFrame:
+    """`variables` have a value for each row of `data_index`, whether or not it is in use.
+
+    `selected` are the positions that the subset picked, and `complete` marks those among them
+    that have no NA; each is None for all. `infinite` names variables with Inf in a row in use.
+    """
+
+    terms: Terms
+    variables: Mapping[str, Evaluated]
+    data_index: pd.Index[Any]
+    selected: Codes | None
+    complete: Mask | None
+    positions: Codes | None
+    na_action: str
+    infinite: Sequence[str] = ()
+    _factors: dict[str, Factor] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def size(self) -> int:
+        """The number of rows in use."""
+        return len(self.data_index if self.positions is None else self.positions)
+
+    @property
+    def omitted(self) -> int:
+        """The number of rows that were dropped for an NA."""
+        return 0 if self.complete is None else len(self.complete) - self.size
+
+    @property
+    def index(self) -> pd.Index[Any]:
+        """The labels of the rows in use."""
+        return rows_index(self.data_index, self.positions)
+
+    @property
+    def response_label(self) -> str:
+        return self.terms.labels[0]
+
+    @property
+    def weights(self) -> Numbers | None:
+        return self.numbers(WEIGHTS) if WEIGHTS in self.variables else None
+
+    @property
+    def observations(self) -> int:
+        """The number of rows in use that have a weight above zero."""
+        weights = self.weights
+        return self.size if weights is None else int(np.count_nonzero(weights))
+
+    def value(self, label: str) -> Value:
+        """A variable on the rows in use."""
+        value = self.variables[label].value
+        return value if self.positions is None else take_rows(value, self.positions)
+
+    def numbers(self, label: str) -> Numbers:
+        try:
+            return as_numbers(self.value(label))
+        except DataError:
+            kind = kind_of(self.variables[label].value)
+            raise DataError(f"'{label}' must be numeric, not a {kind}") from None
+
+    def columns(self, label: str) -> list[Numbers] | list[Picked]:
+        """A numeric variable's columns on the rows in use, without copying them."""
+        value = self.variables[label].value
+        columns = list(value.values.T) if isinstance(value, Matrix) else [as_numbers(value)]
+        if self.positions is None:
+            return columns
+        return [Picked(column, self.positions) for column in columns]
+
+    def occurring(self, label: str) -> Factor:
+        """A factor or text variable with only the labels that occur, in their given order."""
+        if label not in self._factors:
+            value = self.value(label)
+            whole = (
+                Factor(value.codes, value.labels) if isinstance(value, Text) else as_factor(value)
+            )
+            factor = drop_unused_levels(whole)
+            if whole.contrasts is not None and factor is not whole:
+                warn(f"contrasts dropped from factor {label} due to missing levels")
+                factor = replace(factor, contrasts=None)
+            self._factors[label] = factor
+        return self._factors[label]
+
+    @overload
+    def by_row(self, values: Numbers, *, fill: float = ...) -> pd.Series[float]: ...
+    @overload
+    def by_row(
+        self, values: Numbers, columns: Sequence[str], fill: float = ...
+    ) -> pd.DataFrame: ...
+    def by_row(
+        self, values: Numbers, columns: Sequence[str] | None = None, fill: float = np.nan
+    ) -> pd.Series[float] | pd.DataFrame:
+        """A Series, or a DataFrame with `columns`, that has the data's index.
+
+        Under ``na.exclude``, the incomplete rows come back, holding `fill`.
+        """
+        if self.complete is None or self.na_action != "na.exclude":
+            index = self.index
+        else:
+            index = rows_index(self.data_index, self.selected)
+            padded = np.full((len(index), *values.shape[1:]), fill)
+            padded[self.complete] = values
+            values = padded
+        if columns is None:
+            return named_vector(values, index)
+        return matrix_frame(values, index, columns)
+
+    def on_new_rows(self, table: Table, labels: Iterable[str]) -> ModelFrame:
+        """The frame of the same variables, as they were learned, on the rows of `table`."""
+        plans = {label: self.variables[label].plan for label in labels}
+        variables = {label: Evaluated(replay(plan, table), plan) for label, plan in plans.items()}
+        return assemble(self.terms, variables, table.index, None, "na.exclude")
+
+
+def build_frame(
+    terms: Terms,
+    environment: Environment,
+    na_action: str,
+    subset: object = None,
+    weights: object = None,
+    offset: object = None,
+) -> ModelFrame:
+    """As R does: evaluate on all rows, then take the subset, then drop incomplete rows."""
+    variables = {
+        label: evaluate(variable, environment)
+        for label, variable in zip(terms.labels, terms.variables, strict=True)
+    }
+    for label, argument in ((WEIGHTS, weights), (OFFSET, offset)):
+        if argument is not None:
+            variables[label] = evaluate_argument(label.strip("()"), argument, environment)
+    first = next(iter(variables.values()), None)
+    index = environment.index_for(len(first.value if first else environment.table or ()))
+    selection = None
+    if subset is not None:
+        picked = evaluate_argument("subset", subset, environment).value
+        selection = select_rows(picked, index, quoted=isinstance(subset, str))
+    return assemble(terms, variables, index, selection, na_action)
+
+
+def evaluate_argument(name: str, argument: object, environment: Environment) -> Evaluated:
+    """An argument that is a quoted R expression, or an array with one value a row."""
+    if isinstance(argument, str):
+        return evaluate(parse(argument), environment)
+    value = environment.adopt(argument, name)
+    if isinstance(value, Table):
+        raise ArgumentError(f"'{name}' must be one column, or a quoted expression")
+    return Evaluated(value, Refused(f"'{name}', given as an array and not as a quoted expression,"))
+
+
+def assemble(
+    terms: Terms,
+    variables: Mapping[str, Evaluated],
+    index: pd.Index[Any],
+    selection: Selection | None,
+    na_action: str,
+) -> ModelFrame:
+    """Check the lengths, and find the rows to use."""
+    selected, missing = selection or (None, None)
+    if missing is not None and na_action == "na.fail":
+        raise missing_values_error("subset")
+    size, unusual = len(index), {}
+    for label, (value, _) in variables.items():
+        if len(value) != size:
+            raise DataError(
+                f"variable lengths differ: '{label}' has length {len(value)}, not {size}"
+            )
+        numbers = value.values if isinstance(value, Matrix | Times) else value
+        if isinstance(numbers, np.ndarray):
+            if np.count_nonzero(np.isfinite(numbers)) == numbers.size:
+                continue
+            unusual[label] = numbers
+        gaps = _among(is_missing(value), selected)
+        if gaps.any():
+            if na_action == "na.fail":
+                raise missing_values_error(label)
+            missing = gaps if missing is None else missing | gaps
+    complete = None if missing is None else ~missing
+    positions = selected
+    if complete is not None:
+        positions = np.flatnonzero(complete) if selected is None else selected[complete]
+    infinite = [
+        label
+        for label, numbers in unusual.items()
+        if (found := np.isinf(numbers)).any() and _among(found, positions).any()
+    ]
+    return ModelFrame(terms, variables, index, selected, complete, positions, na_action, infinite)
+
+
+def _among(by_row: Mask, positions: Codes | None) -> Mask:
+    return by_row if positions is None else by_row[positions]

@@ -1,0 +1,52 @@
+"""What to do with incomplete rows: R's ``na.action`` functions."""
+
+from typing import TypeVar
+
+import pandas as pd
+
+from pylm.errors import DataError, match_choice
+from pylm.settings import NA_ACTIONS, current
+
+Data = TypeVar("Data", bound="pd.DataFrame | pd.Series[float]")
+
+
+def na_omit(data: Data) -> Data:
+    """Drop incomplete rows. As `na_action`, results by row leave them out.
+
+    >>> len(na_omit(airquality))
+    111
+    """
+    return data.dropna()  # type: ignore[return-value]
+
+
+def na_exclude(data: Data) -> Data:
+    """Drop incomplete rows. As `na_action`, results by row have NaN in their place.
+
+    >>> len(residuals(lm("Ozone ~ Wind", data=airquality, na_action=na_exclude)))
+    153
+    """
+    return na_omit(data)
+
+
+def na_fail(data: Data) -> Data:
+    """Refuse data that have missing values.
+
+    >>> len(na_fail(cars))
+    50
+    """
+    gaps = pd.DataFrame(data).isna().any()
+    if gaps.any():
+        raise missing_values_error(str(gaps.idxmax()))
+    return data
+
+
+def missing_values_error(variable: str) -> DataError:
+    return DataError(f"missing values in '{variable}', and the na_action is na_fail")
+
+
+def action_name(na_action: object) -> str:
+    """R's name for an `na_action` argument; None means the one that `options` holds."""
+    if na_action is None:
+        return current().na_action
+    name = str(getattr(na_action, "__name__", na_action)).replace("_", ".")
+    return match_choice("na_action", name, NA_ACTIONS)

@@ -1,0 +1,45 @@
+"""`summary`, for fits and for data."""
+
+from __future__ import annotations
+
+from typing import Any, overload
+
+import pandas as pd
+
+from pylm.inference.describe import FrameSummary, VectorSummary, summarise_data
+from pylm.inference.dispatch import Verb, refuse
+from pylm.inference.glm_summary import GeneralisedSummary, summarise_glm
+from pylm.inference.lm_summary import LinearSummary, summarise_lm, summarise_responses
+from pylm.models.glm import GeneralisedModel
+from pylm.models.lm import LinearModel, MultipleResponses
+from pylm.printing.report import Report
+
+summary_verb = Verb("summary")
+summary_verb.register(object)(summarise_data)
+summary_verb.register(Report)(lambda report, **_: refuse("summary", report))
+summary_verb.register(LinearModel)(summarise_lm)
+summary_verb.register(GeneralisedModel)(summarise_glm)
+summary_verb.register(MultipleResponses)(summarise_responses)
+
+
+@overload
+def summary(x: LinearModel, *, correlation: bool = ...) -> LinearSummary: ...
+@overload
+def summary(
+    x: GeneralisedModel, *, dispersion: float | None = ..., correlation: bool = ...
+) -> GeneralisedSummary: ...
+@overload
+def summary(x: pd.DataFrame, *, maxsum: int = ..., digits: int = ...) -> FrameSummary: ...
+@overload
+def summary(x: Any, *, maxsum: int = ..., digits: int = ...) -> VectorSummary: ...
+def summary(x: Any, **options: Any) -> Any:
+    """R's summary of a fit, a data frame, a vector or a factor.
+
+    >>> fit = lm("mpg ~ wt", data=mtcars)
+    >>> rprint(summary(fit).r_squared)
+    [1] 0.7528328
+    >>> summary(cars["speed"])
+       Min. 1st Qu.  Median    Mean 3rd Qu.    Max.
+        4.0    12.0    15.0    15.4    19.0    25.0
+    """
+    return summary_verb(x, **options)

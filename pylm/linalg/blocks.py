@@ -1,0 +1,88 @@
+"""Rows as the engine reads them: numeric columns and factor codes, never an n × p matrix."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[np.float64]
+Integers: TypeAlias = NDArray[np.signedinteger[Any]]
+T = TypeVar("T")
+
+_SAMPLE_ROWS = 256
+
+
+@dataclass(frozen=True, slots=True)
+class Picked:
+    """Some rows of a column, gathered a slice at a time so that no second copy is held."""
+
+    values: Array
+    positions: Integers
+
+    def __getitem__(self, rows: slice) -> Array:
+        return self.values.take(self.positions[rows])
+
+
+class Rows(Protocol):
+    """All the rows of a job, in one block in memory or in many partitions."""
+
+    @property
+    def size(self) -> int: ...
+
+    def sample(self) -> Block:
+        """A few of the rows, from which to take rough means."""
+
+    def reduce(self, summarise: Callable[[Block], T], merge: Callable[[T, T], T]) -> T:
+        """Summarise each non-empty block, and merge the summaries in a fixed order."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Block:
+    size: int
+    numeric: Sequence[Array | Picked]
+    codes: Sequence[Integers] = ()
+    responses: Sequence[Array] = ()
+    weights: Array | None = None
+    offset: Array | None = None
+
+    def __getitem__(self, rows: slice) -> Block:
+        return Block(
+            len(range(self.size)[rows]),
+            [column[rows] for column in self.numeric],
+            [codes[rows] for codes in self.codes],
+            [response[rows] for response in self.responses],
+            None if self.weights is None else self.weights[rows],
+            None if self.offset is None else self.offset[rows],
+        )
+
+    def sample(self) -> Block:
+        # Spread over all the rows, because data are often sorted or drift.
+        return self[:: max(1, self.size // _SAMPLE_ROWS)]
+
+    def reduce(self, summarise: Callable[[Block], T], merge: Callable[[T, T], T]) -> T:
+        return summarise(self)
+
+    def product(self, columns: Sequence[int]) -> Array:
+        """The product of one or more numeric columns."""
+        product = self.numeric[columns[0]][:]
+        for column in columns[1:]:
+            product = product * self.numeric[column][:]
+        return product
+
+    def cells(self, factors: Sequence[int], levels: Sequence[int]) -> Integers:
+        """Each row's cell in the table of some factors; the first factor varies fastest."""
+        cells = self.codes[factors[-1]].astype(np.intp)
+        for factor in factors[-2::-1]:
+            cells *= levels[factor]
+            cells += self.codes[factor]
+        return cells
+
+    def net_responses(self) -> Sequence[Array]:
+        """The responses less the offset."""
+        if self.offset is None:
+            return self.responses
+        return [response - self.offset for response in self.responses]

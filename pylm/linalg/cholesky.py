@@ -1,0 +1,39 @@
+"""A triangle from cross-products, setting aside the columns that look aliased."""
+
+import numpy as np
+from scipy.linalg import blas, lapack
+
+from pylm.linalg.blocks import Array, Integers
+from pylm.linalg.triangle import Triangle
+
+# A pivot under this share of its column's sum of squares may be nothing but rounding error.
+_DOUBTFUL_PIVOT = 1e-9
+
+
+def factorise(gram: Array, width: int) -> Triangle:
+    """Factor [X y]'[X y]. Whether the skipped columns are truly aliased is for the rows to say."""
+    squares = gram.diagonal()
+    factor, kept = _in_order(gram[:width, :width], _DOUBTFUL_PIVOT * squares[:width])
+    effects = _forward(factor if len(kept) == width else factor[:, kept], gram[kept, width:])
+    unexplained = np.maximum(squares[width:] - np.vecdot(effects, effects, axis=0), 0.0)
+    return Triangle(factor, effects, np.sqrt(unexplained), kept)
+
+
+def _in_order(gram: Array, doubtful: Array) -> tuple[Array, Integers]:
+    """Cholesky without pivoting; halves are tried alone when the whole has a doubtful pivot."""
+    width = len(gram)
+    factor, failed = lapack.dpotrf(gram.T)
+    if not failed and (factor.diagonal() ** 2 > doubtful).all():
+        return factor, np.arange(width)
+    if width == 1:
+        return np.empty((0, 1)), np.arange(0)
+    half = width // 2
+    left, left_kept = _in_order(gram[:half, :half], doubtful[:half])
+    corner = _forward(left[:, left_kept], gram[left_kept, half:])
+    right, right_kept = _in_order(gram[half:, half:] - corner.T @ corner, doubtful[half:])
+    factor = np.block([[left, corner], [np.zeros((len(right), half)), right]])
+    return factor, np.concatenate([left_kept, half + right_kept])
+
+
+def _forward(upper: Array, right: Array) -> Array:
+    return np.asarray(blas.dtrsm(1.0, upper, right, trans_a=1)) if right.size else right

@@ -1,0 +1,74 @@
+"""Residuals and gradients in about twice the working precision, still through BLAS.
+
+Numbers are cut into slices of so few bits that BLAS adds up their products without rounding
+(Ozaki, Ogita, Oishi and Rump, 2012). The partial results are then added without loss.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from pylm.linalg.blocks import Array
+
+
+class Twofold(NamedTuple):
+    """A number as the sum of its rounded value and what the rounding lost."""
+
+    high: Array
+    low: Array
+
+    def plus(self, other: Self) -> Self:
+        high = self.high + other.high
+        taken = high - self.high
+        lost = (self.high - (high - taken)) + (other.high - taken)
+        return type(self)(high, lost + self.low + other.low)
+
+
+class SlicedMatrix:
+    """A matrix, cut up once for exact products on either side."""
+
+    def __init__(self, matrix: Array) -> None:
+        self._bits = (52 - max(matrix.shape).bit_length()) // 2
+        self._row_units = _unit(matrix)
+        self._scaled = matrix / self._row_units
+        self._slices = self._cut(self._scaled)
+
+    def combine_rows(self, weights: Array) -> Twofold:
+        """`weights` @ matrix."""
+        return self._product(weights * self._row_units.T, self._slices)
+
+    def dot_rows(self, vectors: Twofold) -> Twofold:
+        """`vectors` @ matrix'."""
+        high, low = self._product(vectors.high, [part.T for part in self._slices])
+        low += vectors.low @ self._scaled.T
+        return Twofold(high * self._row_units.T, low * self._row_units.T)
+
+    def _product(self, vectors: Array, slices: list[Array]) -> Twofold:
+        unit = _unit(vectors)
+        scaled = vectors / unit
+        first, second, rest = self._cut(scaled)
+        top, middle, bottom = slices
+        small = rest @ top + (second + rest) @ middle + scaled @ bottom
+        zero = np.zeros_like(small)
+        total = Twofold(first @ top, zero).plus(Twofold(second @ top + first @ middle, zero))
+        high, low = total.plus(Twofold(small, zero))
+        return Twofold(high * unit, low * unit)
+
+    def _cut(self, scaled: Array) -> list[Array]:
+        """Adding and removing a large constant rounds to a fixed number of bits."""
+        slices = []
+        for bits in (self._bits, 2 * self._bits):
+            rounder = 1.5 * 2.0 ** (52 - bits)
+            slices.append(scaled + rounder - rounder)
+            scaled = scaled - slices[-1]
+        return [*slices, scaled]
+
+
+def _unit(rows: Array) -> Array:
+    """For each row, the power of two just above its largest entry."""
+    return power_of_two(np.abs(rows).max(axis=1, keepdims=True))
+
+
+def power_of_two(magnitudes: Array) -> Array:
+    """A scale that changes no digit: the next power of two, and 1 for zero."""
+    return np.asarray(np.ldexp(1.0, np.frexp(magnitudes)[1]))

@@ -1,0 +1,156 @@
+"""Solve a least-squares problem: reduce the rows, then pass over them again to refine."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial, reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from pylm.linalg.blocks import Array, Block, Rows
+from pylm.linalg.exact import SlicedMatrix, Twofold, power_of_two
+from pylm.linalg.layout import Layout
+from pylm.linalg.panels import Expansion, Panel, Target
+from pylm.linalg.reduction import SMALL_JOB, Reduction, reduce_rows
+from pylm.linalg.triangle import Triangle, column_norms
+
+# A coefficient whose error bound, in units of rounding, passes this is refined exactly. That
+# costs as much again as QR, so large jobs wait for a loss that could show in print.
+_MOST_AMPLIFICATION, _MOST_AMPLIFICATION_IF_LARGE = 100.0, 1e7
+_STALE_RESIDUALS = 1e-13
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """`coefficients` has a column for each response, and NaN in the rows of aliased columns.
+
+    `residuals` are unweighted, with a row for each response; they are kept only for rows that
+    are in memory.
+    """
+
+    triangle: Triangle
+    coefficients: Array
+    residuals: Array | None
+
+
+class _Misfit(NamedTuple):
+    """The weighted residuals' length, and X'Wr in units that keep it from overflowing."""
+
+    norms: Array
+    gradient: Twofold
+
+    def merge(self, other: "_Misfit") -> "_Misfit":
+        return _Misfit(np.hypot(self.norms, other.norms), self.gradient.plus(other.gradient))
+
+
+def least_squares(layout: Layout, rows: Rows, tol: float, careful: bool = False) -> Solution:
+    reduction = reduce_rows(layout, rows, tol, careful=careful)
+    shifted, shift = reduction.shifted, reduction.expansion.shift
+    centred = shifted.coefficients(fill=0.0)
+    triangle = reduction.unshifted()
+    residuals = np.empty((centred.shape[1], rows.size)) if isinstance(rows, Block) else None
+    unit = power_of_two(np.hypot(column_norms(shifted.effects), shifted.residual_norms))
+
+    def uncentred(solution: Array) -> Array:
+        solution = solution.copy()
+        solution[:1] += reduction.response_shift - shift @ solution
+        return solution
+
+    if not reduction.by_qr:
+        measure = partial(_plain_misfit, reduction, centred, unit)
+        shifted, centred = _refine(
+            shifted, centred, reduction.expansion, measure, unit, rows, residuals
+        )
+        triangle = reduction._replace(shifted=shifted).unshifted()
+        coefficients = uncentred(centred)
+    elif _loses_digits(triangle, coefficients := uncentred(centred), rows.size):
+        plain = Expansion(layout, spare=len(unit), keep_codes=False)
+        measure = partial(_exact_misfit, coefficients, unit)
+        triangle, coefficients = _refine(
+            triangle, coefficients, plain, measure, unit, rows, residuals
+        )
+    elif residuals is not None and isinstance(rows, Block):
+        for panel in reduction.expansion.panels(rows):
+            residuals[:, panel.rows] = _residuals(reduction, centred, panel)
+    if triangle.rank < layout.width:
+        coefficients = triangle.spread(coefficients[triangle.kept])
+    return Solution(triangle, coefficients, residuals)
+
+
+def _loses_digits(triangle: Triangle, coefficients: Array, size: int) -> bool:
+    """Whether the usual perturbation bound leaves some coefficient short of digits."""
+    if not triangle.rank:
+        return False
+    shares = np.abs(coefficients[triangle.kept]) * triangle.norms[:, None]
+    disturbance = np.add.reduce(shares) + triangle.residual_norms * triangle.inflation.max()
+    small = size * triangle.width <= SMALL_JOB
+    most = _MOST_AMPLIFICATION if small else _MOST_AMPLIFICATION_IF_LARGE
+    return bool((triangle.inflation[:, None] * disturbance > most * shares).any())
+
+
+def _refine(
+    triangle: Triangle,
+    coefficients: Array,
+    expansion: Expansion,
+    measure: Callable[[Panel], tuple[Array, Twofold]],
+    unit: Array,
+    rows: Rows,
+    residuals: Array | None,
+) -> tuple[Triangle, Array]:
+    """One step of the corrected semi-normal equations, which also fills in `residuals`."""
+
+    def panel_misfit(panel: Panel) -> _Misfit:
+        found, gradient = measure(panel)
+        if residuals is not None:
+            residuals[:, panel.rows] = found
+        weights = panel.block.weights
+        squares = np.square(found / unit[:, None])
+        # A pairwise sum keeps digits that a dot product loses.
+        total = np.add.reduce(squares if weights is None else squares * weights, axis=1)
+        return _Misfit(np.sqrt(total) * unit, gradient)
+
+    misfit = rows.reduce(
+        lambda block: reduce(_Misfit.merge, map(panel_misfit, expansion.panels(block))),
+        _Misfit.merge,
+    )
+    gradient = (misfit.gradient.high + misfit.gradient.low).T[triangle.kept]
+    gain = triangle.solve_transposed(gradient) * unit
+    step = triangle.spread(triangle.solve(gain), fill=0.0)
+    gained = column_norms(gain) / np.maximum(misfit.norms, np.finfo(float).tiny)
+    if residuals is not None and isinstance(rows, Block) and gained.max() > _STALE_RESIDUALS:
+        for panel in expansion.panels(rows):
+            residuals[:, panel.rows] -= panel.times(step)
+    refined = triangle.with_response(
+        effects=triangle.factor @ coefficients + gain,
+        residual_norms=misfit.norms * np.sqrt(np.maximum(1 - gained**2, 0.0)),
+    )
+    return refined, coefficients + step
+
+
+def _residuals(reduction: Reduction, centred: Array, panel: Panel) -> Array:
+    residuals = np.subtract(panel.block.net_responses(), reduction.response_shift[:, None])
+    residuals -= panel.times(centred)
+    return residuals
+
+
+def _row_scale(panel: Panel, unit: Array) -> Array:
+    weights = panel.block.weights
+    return (1.0 if weights is None else weights) / unit[:, None]
+
+
+def _plain_misfit(
+    reduction: Reduction, centred: Array, unit: Array, panel: Panel
+) -> tuple[Array, Twofold]:
+    residuals = _residuals(reduction, centred, panel)
+    gradient = panel.transposed_times(residuals * _row_scale(panel, unit)).T
+    return residuals, Twofold(gradient, np.zeros_like(gradient))
+
+
+def _exact_misfit(coefficients: Array, unit: Array, panel: Panel) -> tuple[Array, Twofold]:
+    panel.load(Target(panel.block.net_responses(), None), np.zeros_like(unit))
+    columns = SlicedMatrix(panel.buffer)
+    high, low = columns.combine_rows(np.hstack([-coefficients.T, np.eye(len(unit))]))
+    scale = _row_scale(panel, unit)
+    gradient = columns.dot_rows(Twofold(high * scale, low * scale))
+    width = len(coefficients)
+    return high + low, Twofold(gradient.high[:, :width], gradient.low[:, :width])

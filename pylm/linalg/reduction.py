@@ -1,0 +1,160 @@
+"""Reduce the rows to a triangle, by cross-products where that is safe and else by QR."""
+
+from collections.abc import Callable, Iterator
+from functools import partial, reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from pylm.errors import DataError
+from pylm.linalg.blocks import Array, Block, Rows
+from pylm.linalg.cholesky import factorise
+from pylm.linalg.cross_products import cross_products
+from pylm.linalg.layout import Layout
+from pylm.linalg.panels import Expansion, Panel, Target
+from pylm.linalg.triangle import SAFE_SQUARES, Triangle, column_norms, reveal_rank, upper_triangle
+
+Working = Callable[[Panel], Target]
+
+# Up to this many cells in the design, QR costs no more than the checks that cross-products need.
+SMALL_JOB = 20_000
+# Cross-products lose about log10(inflation²) digits of a standard error. Coded columns may lose
+# more, because a large factor is that ill-conditioned by nature and its sums are nearly exact.
+_MOST_INFLATION, _MOST_CODED_INFLATION = 100.0, 2000.0
+_SURELY_ALIASED = 1e-12
+
+
+class Reduction(NamedTuple):
+    """The triangle of the problem from whose columns and responses the shifts were subtracted."""
+
+    shifted: Triangle
+    expansion: Expansion
+    response_shift: Array
+    loss: float
+    by_qr: bool
+
+    def unshifted(self) -> Triangle:
+        return self.shifted.unshifted(self.expansion.shift, self.response_shift)
+
+
+def reduce_rows(
+    layout: Layout, rows: Rows, tol: float, working: Working | None = None, careful: bool = False
+) -> Reduction:
+    """One mergeable pass over the rows, or more when cross-products prove unsafe.
+
+    `working` gives each panel's one response and its weights in place of the block's own, as in
+    a step of `glm`. `careful` goes straight to QR.
+    """
+    with np.errstate(all="ignore"):
+        if not careful and rows.size * layout.width > SMALL_JOB:
+            reduction = _by_cross_products(layout, rows, tol, working)
+            if reduction is not None:
+                return reduction
+        return _by_qr(layout, rows, tol, working)
+
+
+class _Pass:
+    """Loads the panels of a block with their targets. It is sent to each partition."""
+
+    def __init__(
+        self, layout: Layout, rows: Rows, working: Working | None, keep_codes: bool
+    ) -> None:
+        sums = rows.reduce(partial(_weighted_sums, layout), np.add)
+        means = sums / sums[0] if layout.intercept and sums[0] > 0 else np.zeros_like(sums)
+        means[0] = 0.0
+        self.working = working or _observed
+        self.response_shift = np.zeros(1) if working else means[1 + layout.width :]
+        shift = means[1 : 1 + layout.width]
+        self.expansion = Expansion(layout, shift, len(self.response_shift), keep_codes)
+
+    def _loaded(self, block: Block, losses: list[float]) -> Iterator[Panel]:
+        for panel in self.expansion.panels(block):
+            target = self.working(panel)
+            losses.append(target.loss)
+            yield panel.load(target, self.response_shift)
+
+    def gram(self, block: Block) -> tuple[Array, float]:
+        losses: list[float] = []
+        return cross_products(self.expansion, self._loaded(block, losses)), sum(losses)
+
+    def upper(self, block: Block) -> tuple[Array, float]:
+        losses: list[float] = []
+        uppers = (upper_triangle(panel.buffer.T) for panel in self._loaded(block, losses))
+        return reduce(_stack, uppers), sum(losses)
+
+    def lengths(self, combinations: Array, block: Block) -> Array:
+        """The length of each of some combinations of the columns."""
+        lengths = (column_norms(p.times(combinations).T) for p in self._loaded(block, []))
+        return reduce(np.hypot, lengths)
+
+
+def _observed(panel: Panel) -> Target:
+    return Target(panel.block.net_responses(), panel.block.weights)
+
+
+def _weighted_sums(layout: Layout, block: Block) -> Array:
+    """The sum of the weights, of each column that is a plain number, and of each response."""
+    weights = np.ones(block.size) if block.weights is None else block.weights
+    sums = [0.0] * (1 + layout.width)
+    sums[0] = np.add.reduce(weights)
+    for columns, numeric, factors, _ in layout.groups:
+        if numeric and not factors:
+            sums[1 + columns[0]] = weights.dot(block.product(numeric))
+    return np.array(sums + [weights.dot(response) for response in block.net_responses()])
+
+
+def _stack(first: Array, second: Array) -> Array:
+    return upper_triangle(np.vstack([first, second]))
+
+
+def _by_qr(layout: Layout, rows: Rows, tol: float, working: Working | None) -> Reduction:
+    loader = _Pass(layout, rows, working, keep_codes=False)
+    upper, loss = rows.reduce(loader.upper, lambda a, b: (_stack(a[0], b[0]), a[1] + b[1]))
+    if working is None and not np.isfinite(upper).all():
+        raise DataError("the design or the response is too large for float64; rescale it")
+    # The rank rule measures a column by its length before it was centred.
+    original = upper[:, : layout.width].copy()
+    original[0] += upper[0, 0] * loader.expansion.shift
+    triangle = reveal_rank(upper, tol * column_norms(original))
+    return Reduction(triangle, loader.expansion, loader.response_shift, loss, by_qr=True)
+
+
+def _by_cross_products(
+    layout: Layout, rows: Rows, tol: float, working: Working | None
+) -> Reduction | None:
+    """None when the result could differ from QR's, in accuracy or in rank."""
+    loader = _Pass(layout, rows.sample(), working, keep_codes=True)
+    gram, loss = rows.reduce(loader.gram, lambda a, b: (a[0] + b[0], a[1] + b[1]))
+    squares, width, shift = gram.diagonal(), layout.width, loader.expansion.shift
+    empty = squares == 0
+    in_range = (SAFE_SQUARES[0] < squares) & (squares < SAFE_SQUARES[1])
+    if not (in_range | empty).all() or empty[width:].any():
+        return None
+    triangle = factorise(gram, width)
+    kept = triangle.kept
+
+    most_inflation = np.full(width, _MOST_CODED_INFLATION)
+    most_inflation[loader.expansion.dense] = _MOST_INFLATION
+    lengths = np.sqrt(squares[:width] + shift * (2 * gram[0, :width] + shift * gram[0, 0]))
+    clearly_kept = triangle.square.diagonal() > 2 * tol * lengths[kept]
+    if not (clearly_kept & (triangle.inflation < most_inflation[kept])).all():
+        return None
+    if triangle.rank < width:
+        probes = _null_probes(triangle, lengths, empty[:width])
+        left = rows.reduce(partial(loader.lengths, probes), np.hypot)
+        if not (left[0] < min(_SURELY_ALIASED, tol / 10) and left[1] == 0):
+            return None
+    return Reduction(triangle, loader.expansion, loader.response_shift, loss, by_qr=False)
+
+
+def _null_probes(triangle: Triangle, lengths: Array, empty: np.typing.NDArray[np.bool_]) -> Array:
+    """Two combinations of the columns that vanish only if each skipped column is aliased.
+
+    The first mixes what is left of the skipped columns, each as a share of its length. The second
+    mixes those whose squares added up to zero, which they also do on underflow.
+    """
+    mix = np.random.default_rng(0).uniform(1.0, 2.0, triangle.width)
+    shares = np.where(empty, 0.0, mix / lengths)
+    shares[triangle.kept] = 0.0
+    shares[triangle.kept] = -triangle.solve(triangle.factor @ shares[:, None])[:, 0]
+    return np.column_stack([shares, mix * empty])

@@ -1,0 +1,175 @@
+"""The triangular factor of a least-squares problem, and all that follows from it alone."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import lapack
+
+from pylm.linalg.blocks import Array, Integers
+
+# Outside this range, sums of squares come close to overflow or underflow.
+SAFE_SQUARES = (1e-250, 1e250)
+
+
+@dataclass(frozen=True, eq=False)
+class Triangle:
+    """R and Q'y of the weighted problem X = QR.
+
+    `factor` has a row for each `kept` column and a column for each column of X, aliased or not.
+    `effects` has a column, and `residual_norms` an entry, for each response.
+    """
+
+    factor: Array
+    effects: Array
+    residual_norms: Array
+    kept: Integers
+
+    @property
+    def rank(self) -> int:
+        return len(self.kept)
+
+    @property
+    def width(self) -> int:
+        return int(self.factor.shape[1])
+
+    @property
+    def square(self) -> Array:
+        """R without the aliased columns."""
+        return self.factor if self.rank == self.width else self.factor[:, self.kept]
+
+    @cached_property
+    def norms(self) -> Array:
+        """The length of each kept column."""
+        return column_norms(self.square)
+
+    @cached_property
+    def _unit(self) -> Array:
+        # With columns of length one, data near 1e200 or 1e-200 overflow nothing.
+        return np.divide(self.square, self.norms, order="F")
+
+    @cached_property
+    def _unit_inverse(self) -> Array:
+        return np.asarray(lapack.dtrtri(self._unit)[0]) if self.rank else self._unit
+
+    @property
+    def inverse(self) -> Array:
+        """R⁻¹, so that R⁻¹R⁻ᵀ is the unscaled covariance of the kept coefficients."""
+        return self._unit_inverse / self.norms[:, None]
+
+    @cached_property
+    def inflation(self) -> Array:
+        """Each kept column's length over its distance from the span of the others."""
+        return np.sqrt(np.vecdot(self._unit_inverse, self._unit_inverse))
+
+    def standard_errors(self, sigma: float = 1.0) -> Array:
+        """One for each kept column."""
+        return self.inflation * (sigma / self.norms)
+
+    def coefficients(self, fill: float = np.nan) -> Array:
+        """A row for each column of X, `fill` where it is aliased, and a column a response."""
+        return self.spread(self.solve(self.effects), fill)
+
+    def spread(self, by_kept_column: Array, fill: float = np.nan) -> Array:
+        if self.rank == self.width:
+            return by_kept_column
+        by_column = np.full((self.width, *by_kept_column.shape[1:]), fill)
+        by_column[self.kept] = by_kept_column
+        return by_column
+
+    def solve(self, right: Array) -> Array:
+        """R⁻¹ times a matrix."""
+        if not self.rank:
+            return right
+        return np.asarray(lapack.dtrtrs(self._unit, right)[0] / self.norms[:, None])
+
+    def solve_transposed(self, right: Array) -> Array:
+        """R⁻ᵀ times a matrix."""
+        if not self.rank:
+            return right
+        return np.asarray(lapack.dtrtrs(self._unit, right / self.norms[:, None], trans=1)[0])
+
+    def unshifted(self, shift: Array, response_shift: Array) -> Triangle:
+        """Undo the subtraction of constants from the columns, the first being the intercept."""
+        if not self.rank:
+            return self
+        factor, effects = self.factor.copy(order="K"), self.effects.copy()
+        factor[0] += factor[0, 0] * shift
+        effects[0] += factor[0, 0] * response_shift
+        return Triangle(factor, effects, self.residual_norms, self.kept)
+
+    def with_response(self, effects: Array, residual_norms: Array) -> Triangle:
+        """The same factor, and what was worked out from it, with better values for y."""
+        other = replace(self, effects=effects, residual_norms=residual_norms)
+        vars(other).update(vars(self) | vars(other))
+        return other
+
+    def of_response(self, k: int) -> Triangle:
+        if len(self.residual_norms) == 1:
+            return self
+        return self.with_response(self.effects[:, k : k + 1], self.residual_norms[k : k + 1])
+
+    def select(self, columns: Sequence[int] | Integers, tol: float) -> Triangle:
+        """The triangle of the model that has only these columns, in this order."""
+        stacked = np.hstack([self.factor[:, columns], self.effects])
+        norms = column_norms(stacked[:, : len(columns)])
+        smaller = reveal_rank(upper_triangle(stacked), tol * norms)
+        return replace(
+            smaller, residual_norms=np.hypot(smaller.residual_norms, self.residual_norms)
+        )
+
+
+def column_norms(matrix: Array) -> Array:
+    if matrix.size > 1000:
+        squares = np.einsum("ij,ij->j", matrix, matrix)
+        if SAFE_SQUARES[0] < squares.min() and squares.max() < SAFE_SQUARES[1]:
+            return np.asarray(np.sqrt(squares))
+    return np.asarray(np.hypot.reduce(matrix, axis=0, initial=0.0))
+
+
+def upper_triangle(matrix: Array) -> Array:
+    """R of a Householder QR without pivoting. `matrix` may be overwritten."""
+    if not matrix.size:
+        return matrix[:0]
+    width = matrix.shape[1]
+    upper = np.array(lapack.dgeqrf(matrix, 64 * width, overwrite_a=True)[0][:width], order="F")
+    for column in range(len(upper) - 1):
+        upper[column + 1 :, column] = 0.0
+    return upper
+
+
+def reveal_rank(upper: Array, negligible: Array) -> Triangle:
+    """Apply R's rule to the upper triangle of [X y], which is overwritten.
+
+    Columns keep their order. One is aliased when what is left of it, after the earlier ones that
+    were kept, is no more than its entry in `negligible`.
+    """
+    width = len(negligible)
+    if len(upper) >= width and (np.abs(upper.diagonal()[:width]) > negligible).all():
+        kept = np.arange(width)
+    else:
+        kept = _skip_aliased(upper, negligible)
+    rank = len(kept)
+    effects, rest = upper[:rank, width:], upper[rank:, width:]
+    return Triangle(upper[:rank, :width], effects, column_norms(rest), kept)
+
+
+def _skip_aliased(upper: Array, negligible: Array) -> Integers:
+    kept: list[int] = []
+    for column, limit in enumerate(negligible):
+        # Each skipped column leaves one more entry under the diagonal of the later ones.
+        band = upper[len(kept) : column + 1, column:]
+        length = np.hypot.reduce(band[:, 0], initial=0.0)
+        if length <= limit:
+            band[:, 0] = 0.0
+            continue
+        if len(band) > 1:
+            mirror = band[:, 0] / length
+            mirror[0] += np.copysign(1.0, mirror[0])
+            band -= np.outer(mirror / abs(mirror[0]), mirror @ band)
+            band[1:, 0] = 0.0
+        kept.append(column)
+    return np.array(kept, np.intp)

@@ -1,0 +1,71 @@
+"""Link functions. Each keeps the mean and its slope off their bounds by the margin that R does."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from pylm.linalg.blocks import Array
+
+EPSILON = float(np.finfo(float).eps)
+
+
+class Link(NamedTuple):
+    """`slope` is dμ/dη, given both η and μ; `allows` says whether every η has a mean."""
+
+    predictor: Callable[[Array], Array]
+    mean: Callable[[Array], Array]
+    slope: Callable[[Array, Array], Array]
+    allows: Callable[[Array], object] = lambda eta: True
+
+
+_CERTAIN_LOG_ODDS = 30.0
+_CERTAIN_PROBIT = -float(special.ndtri(EPSILON))
+_CERTAIN_CAUCHIT = 1 / (np.pi * EPSILON)
+
+
+def _logistic(eta: Array) -> Array:
+    odds = np.exp(eta)
+    if not np.abs(eta).max(initial=0.0) <= _CERTAIN_LOG_ODDS:
+        odds[eta < -_CERTAIN_LOG_ODDS], odds[eta > _CERTAIN_LOG_ODDS] = EPSILON, 1 / EPSILON
+    return odds / (1 + odds)
+
+
+def _positive(slope: Array) -> Array:
+    return np.maximum(slope, EPSILON)
+
+
+def _cloglog_slope(eta: Array, mu: Array) -> Array:
+    hazard = np.exp(np.minimum(eta, 700.0))
+    return _positive(hazard * np.exp(-hazard))
+
+
+LINKS = {
+    "identity": Link(lambda mu: mu, lambda eta: eta, lambda eta, mu: np.ones_like(eta)),
+    "log": Link(np.log, lambda eta: _positive(np.exp(eta)), lambda eta, mu: mu),
+    "logit": Link(lambda mu: np.log(mu / (1 - mu)), _logistic, lambda eta, mu: mu * (1 - mu)),
+    "probit": Link(
+        special.ndtri,
+        lambda eta: special.ndtr(np.clip(eta, -_CERTAIN_PROBIT, _CERTAIN_PROBIT)),
+        lambda eta, mu: _positive(np.exp(-0.5 * eta * eta) / np.sqrt(2 * np.pi)),
+    ),
+    "cloglog": Link(
+        lambda mu: np.log(-np.log1p(-mu)),
+        lambda eta: np.clip(-np.expm1(-np.exp(eta)), EPSILON, 1 - EPSILON),
+        _cloglog_slope,
+    ),
+    "cauchit": Link(
+        lambda mu: np.tan(np.pi * (mu - 0.5)),
+        lambda eta: np.arctan2(1.0, -np.clip(eta, -_CERTAIN_CAUCHIT, _CERTAIN_CAUCHIT)) / np.pi,
+        lambda eta, mu: _positive(1 / (np.pi * (1 + eta * eta))),
+    ),
+    "inverse": Link(np.reciprocal, np.reciprocal, lambda eta, mu: -mu * mu, np.all),
+    "sqrt": Link(np.sqrt, np.square, lambda eta, mu: 2 * eta, lambda eta: eta.min() > 0),
+    "1/mu^2": Link(
+        lambda mu: 1 / (mu * mu),
+        lambda eta: 1 / np.sqrt(eta),
+        lambda eta, mu: -0.5 * mu / eta,
+        lambda eta: eta.min() > 0,
+    ),
+}

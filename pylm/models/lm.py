@@ -1,0 +1,181 @@
+"""Linear models by least squares."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any, Self, cast
+
+import numpy as np
+import pandas as pd
+
+from pylm.errors import ArgumentError
+from pylm.linalg.blocks import Array
+from pylm.linalg.least_squares import least_squares
+from pylm.models.fit import Fit, LeastSquaresFit, fit_model
+from pylm.models.request import Request, numeric_response, numeric_responses
+from pylm.printing.labels import matrix_frame
+from pylm.printing.matrices import layout_matrix
+from pylm.printing.numbers import format_numbers
+from pylm.printing.report import report_digits
+from pylm.rlang.evaluator import Evaluated
+from pylm.rlang.values import Matrix
+from pylm.syntax.calls import with_arguments
+from pylm.syntax.formulas import Formula
+from pylm.syntax.terms import from_sides, sides
+from pylm.syntax.tree import Name
+
+
+def lm(
+    formula: str | Formula,
+    data: object = None,
+    subset: object = None,
+    weights: object = None,
+    na_action: object = None,
+    *,
+    singular_ok: bool = True,
+    contrasts: Mapping[str, object] | None = None,
+    offset: object = None,
+    tol: float = 1e-7,
+    scope: Mapping[str, object] | None = None,
+) -> LinearModel:
+    """Fit a linear model by least squares.
+
+    `subset`, `weights` and `offset` are quoted R expressions or arrays. A column is aliased, and
+    gets NA, when the earlier ones leave less than `tol` of its length. Variables that are not in
+    `data` come from the caller, or from `scope` in the caller's place.
+
+    >>> lm("mpg ~ wt", data=mtcars)
+    <BLANKLINE>
+    Call:
+    lm(formula = mpg ~ wt, data = mtcars)
+    <BLANKLINE>
+    Coefficients:
+    (Intercept)           wt
+         37.285       -5.344
+    <BLANKLINE>
+    """
+    return fit_model(LinearModel, lm, locals())
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LinearModel(LeastSquaresFit):
+    """The result of `lm`. `errors` are the raw residuals of the rows in use."""
+
+    function = "lm"
+    errors: Array
+
+    @classmethod
+    def estimate(cls, request: Request) -> Self:
+        tol = request["tol"]
+        if not (isinstance(tol, float | Real) and 0 <= float(tol) < 1):
+            raise ArgumentError(f"'tol' must be a number from 0 up to 1, not {tol!r}")
+        frame = request.frame()
+        responses = numeric_responses(frame)
+        design = request.design(frame)
+        solution = least_squares(design.layout, design.block(frame, responses), float(tol))
+        triangle, residuals = solution.triangle, solution.residuals
+        assert residuals is not None
+        if triangle.rank == frame.observations:
+            # The fit is exact, so whatever is left is rounding error.
+            residuals[:, slice(None) if frame.weights is None else frame.weights > 0] = 0.0
+            triangle = triangle.with_response(triangle.effects, np.zeros(len(responses)))
+        fits = [
+            cls(request.origin(), frame, design, estimates, triangle.of_response(k), residuals[k])
+            for k, estimates in enumerate(solution.coefficients.T)
+        ]
+        fits[0].check_rank(request["singular_ok"])
+        return fits[0] if len(fits) == 1 else cast(Self, MultipleResponses.of(fits))
+
+    @property
+    def residuals(self) -> pd.Series[float]:
+        return self.frame.by_row(self.errors.copy())
+
+    @property
+    def fitted_values(self) -> pd.Series[float]:
+        return self.frame.by_row(numeric_response(self.frame) - self.errors)
+
+    @property
+    def weighted_errors(self) -> Array:
+        weights = self.frame.weights
+        return self.errors if weights is None else self.errors * np.sqrt(weights)
+
+    @property
+    def deviance(self) -> float:
+        return float(np.square(self.triangle.residual_norms[0]))
+
+    @property
+    def scale(self) -> float:
+        df = self.df_residual
+        return float(self.triangle.residual_norms[0]) / math.sqrt(df) if df else math.nan
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        table = self.coefficients_text(report_digits(digits)) if len(self.estimates) else ""
+        return _with_call(self, table)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MultipleResponses(Fit):
+    """The result of `lm` on ``cbind(...)``: a `LinearModel` for each response, in `fits`."""
+
+    function = "lm"
+    names: tuple[str, ...]
+    fits: tuple[LinearModel, ...]
+
+    @classmethod
+    def estimate(cls, request: Request) -> Self:
+        return cast(Self, LinearModel.estimate(request))
+
+    @classmethod
+    def of(cls, fits: list[LinearModel]) -> Self:
+        origin, frame = fits[0].origin, fits[0].frame
+        response, plan = frame.variables[frame.response_label]
+        assert isinstance(response, Matrix)
+        names = response.column_names or ("",) * len(fits)
+        alone = []
+        for k, (fit, name) in enumerate(zip(fits, names, strict=True)):
+            column = {frame.response_label: Evaluated(response.values[:, k], plan)}
+            formula = from_sides(Name(name or f"Y{k + 1}"), sides(frame.terms.formula)[1])
+            call = with_arguments(origin.call, {"formula": formula}, tuple(origin.arguments))
+            own_frame = replace(frame, variables={**frame.variables, **column})
+            alone.append(replace(fit, origin=replace(origin, call=call), frame=own_frame))
+        return cls(origin, frame, names, tuple(alone))
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        estimates = np.column_stack([fit.estimates for fit in self.fits])
+        return matrix_frame(estimates, self.fits[0].design.column_names, self.names)
+
+    @property
+    def residuals(self) -> pd.DataFrame:
+        return self.side_by_side([fit.residuals for fit in self.fits])
+
+    @property
+    def fitted_values(self) -> pd.DataFrame:
+        return self.side_by_side([fit.fitted_values for fit in self.fits])
+
+    @property
+    def rank(self) -> int:
+        return self.fits[0].rank
+
+    @property
+    def df_residual(self) -> int:
+        return self.fits[0].df_residual
+
+    def side_by_side(self, columns: list[pd.Series[Any]]) -> pd.DataFrame:
+        return matrix_frame(np.column_stack(columns), columns[0].index, self.names)
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        table = self.coefficients
+        cells = format_numbers(table.to_numpy().ravel(), report_digits(digits))
+        rows = np.reshape(np.array(cells, dtype=object), table.shape)
+        header = self.names if any(self.names) else None
+        text = layout_matrix(rows, list(table.index), header, gap=2) if len(table) else ""
+        return _with_call(self, text)
+
+
+def _with_call(fit: Fit, coefficients: str) -> str:
+    body = f"Coefficients:\n{coefficients}" if coefficients else "No coefficients\n"
+    return f"\nCall:\n{fit.call_text()}\n\n{body}\n"

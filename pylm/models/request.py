@@ -1,0 +1,157 @@
+"""The formula front end that every model shares: from a user's arguments to a frame and design."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pylm.design.designs import Design, learn_design
+from pylm.design.encodings import read_contrasts
+from pylm.design.frames import OFFSET, WEIGHTS, ModelFrame, build_frame
+from pylm.design.missing import action_name
+from pylm.errors import ArgumentError, DataError, FormulaError
+from pylm.rlang.environment import Environment
+from pylm.rlang.tables import Table, as_table
+from pylm.rlang.values import Factor, Numbers, Text, is_missing, kind_of
+from pylm.syntax.formulas import formula_text
+from pylm.syntax.terms import terms_of
+from pylm.syntax.tree import Call
+
+QUOTED = frozenset({"formula", "subset", "weights", "offset"})
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """What a fit was made from, which is all that `update` and `step` need to make it again.
+
+    `arguments` are safe from the user's later edits, `captured` are the values taken from the
+    caller's scope, and `columns` are the columns of the data that were read.
+    """
+
+    call: Call
+    arguments: Mapping[str, Any]
+    captured: Mapping[str, object]
+    columns: frozenset[str]
+
+    @property
+    def table(self) -> Table | None:
+        table: Table | None = self.arguments.get("data")
+        return table
+
+
+class Request:
+    """A call of a model function, on its way to becoming a fit.
+
+    `caller` is the user's frame or their ``scope=``; `captured` is what an earlier fit took.
+    """
+
+    def __init__(
+        self,
+        call: Call,
+        arguments: Mapping[str, Any],
+        caller: Any,
+        captured: Mapping[str, object] | None = None,
+    ) -> None:
+        self.call = call
+        self.arguments = {name: _snapshot(name, value) for name, value in arguments.items()}
+        self.table: Table | None = self.arguments.get("data")
+        self.environment = Environment(self.table, caller, captured)
+
+    def __getitem__(self, argument: str) -> Any:
+        return self.arguments[argument]
+
+    def origin(self) -> Origin:
+        """Call this once every expression has been evaluated."""
+        used = frozenset(self.environment.columns_used)
+        return Origin(self.call, self.arguments, self.environment.captured, used)
+
+    def any_frame(self, formula: str | None = None) -> ModelFrame:
+        """The frame of the model's formula, or of another, with no check that it can be fitted."""
+        arguments = self.arguments
+        return build_frame(
+            terms_of(
+                formula or arguments["formula"], None if self.table is None else self.table.names
+            ),
+            self.environment,
+            action_name(arguments.get("na_action")),
+            arguments.get("subset"),
+            arguments.get("weights"),
+            arguments.get("offset"),
+        )
+
+    def frame(self, formula: str | None = None) -> ModelFrame:
+        """`any_frame`, which must have a response, some rows, finite numbers and valid weights."""
+        frame = self.any_frame(formula)
+        if not frame.terms.has_response:
+            raise FormulaError("the formula needs a response on the left of '~'")
+        if not frame.size:
+            raise DataError(f"no rows are left to fit: {_why_empty(frame)}")
+        if frame.infinite:
+            _refuse_infinite(frame)
+        if (weights := frame.weights) is not None:
+            if weights.min() < 0:
+                raise ArgumentError("'weights' must not be negative")
+            if weights.max() == 0:
+                raise DataError("no rows are left to fit: all the weights are zero")
+        return frame
+
+    def design(self, frame: ModelFrame, keep_unused_levels: bool = False) -> Design:
+        asked = self.arguments.get("contrasts")
+        contrasts = {} if asked is None else read_contrasts(asked, frame.terms, frame)
+        return learn_design(frame.terms, frame, contrasts, keep_unused_levels)
+
+
+def numeric_responses(frame: ModelFrame) -> list[Numbers]:
+    """The response's columns: one, or several from ``cbind``."""
+    label = frame.response_label
+    value = frame.variables[label].value
+    if isinstance(value, Factor | Text):
+        raise DataError(
+            f"the response '{label}' is a {kind_of(value)} variable, not a number; use glm() with"
+            f" family=binomial for two classes, or as.numeric({label})"
+        )
+    return [column[:] for column in frame.columns(label)]
+
+
+def numeric_response(frame: ModelFrame) -> Numbers:
+    """The response of a model that takes only one."""
+    responses = numeric_responses(frame)
+    if len(responses) != 1:
+        raise DataError(f"this model takes one response, but '{frame.response_label}' has several")
+    return responses[0]
+
+
+def _snapshot(name: str, value: Any) -> Any:
+    if value is None or isinstance(value, str | float | int):
+        return formula_text(value) if name == "formula" else value
+    if name == "formula":
+        return formula_text(value)
+    if name == "data":
+        return as_table(value)
+    if isinstance(value, dict):
+        return {key: _snapshot("", member) for key, member in value.items()}
+    copied = np.ndarray | list | pd.Series | pd.DataFrame
+    return value.copy() if isinstance(value, copied) else value
+
+
+def _why_empty(frame: ModelFrame) -> str:
+    if not len(frame.data_index):
+        return "the data are empty"
+    if not frame.omitted:
+        return "'subset' picks none"
+    gaps = {label: is_missing(value).sum() for label, (value, _) in frame.variables.items()}
+    return f"every row has a missing value, most often in '{max(gaps, key=gaps.__getitem__)}'"
+
+
+def _refuse_infinite(frame: ModelFrame) -> None:
+    """A variable that the formula only removes, as in ``. - z``, may hold anything."""
+    terms = frame.terms
+    used = {0, *terms.offsets, *(variable for term in terms.terms for variable in term)}
+    needed = {WEIGHTS, OFFSET, *(terms.labels[variable] for variable in used)}
+    for label in frame.infinite:
+        if label in needed:
+            raise DataError(f"'{label}' has infinite values (Inf), which cannot be fitted")
