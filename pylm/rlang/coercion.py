@@ -172,6 +172,32 @@ def codes_of(factor: Factor) -> Numbers:
     return np.where(factor.codes < 0, np.nan, factor.codes + 1.0)
 
 
+def fitted_codes(factor: Factor, levels: tuple[str, ...]) -> Numbers:
+    """The codes that a factor's labels had among the `levels` of a fit."""
+    used = drop_unused_levels(factor)
+    if new := set(used.levels).difference(levels):
+        raise DataError(f"factor has new level {min(new)}")
+    return codes_of(Factor(recode(used.codes, used.levels, levels), levels))
+
+
+def same_values(x: Value, y: Value, tolerance: float = 0) -> bool:
+    x, y = as_vector(x), as_vector(y)
+    if isinstance(x, Text | Factor) or isinstance(y, Text | Factor):
+        return strings_of(as_text(x)) == strings_of(as_text(y))
+    return len(x) == len(y) and np.allclose(as_numbers(x), as_numbers(y), tolerance, 0, True)
+
+
+def join_rows(parts: Sequence[Value]) -> Value:
+    """Values of one kind, one below the other."""
+    first = parts[0]
+    if len(parts) == 1:
+        return first
+    if isinstance(first, Matrix):
+        blocks = [part.values for part in parts if isinstance(part, Matrix)]
+        return replace(first, values=np.concatenate(blocks))
+    return concatenate(parts)
+
+
 def conform(value: Value, like: Value, name: str) -> Value:
     """Read new rows of a variable as it was read when the model was fitted.
 

@@ -2,22 +2,21 @@
 
 import datetime
 import numbers
-from collections.abc import Mapping, Set
 from decimal import Decimal
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from pylm.errors import DataError
 from pylm.printing.labels import is_default_index, label_text, label_texts
+from pylm.rlang.arrays import CodedStrings, to_array
 from pylm.rlang.coercion import as_factor, as_logical, as_numbers, recode
-from pylm.rlang.recycling import checked_length
 from pylm.rlang.times import from_pandas, to_pandas
 from pylm.rlang.values import Factor, Logical, Matrix, Text, Times, Value, logical, pick_rows
 
 _FLOAT = np.dtype(np.float64)
-_SCALARS = (numbers.Number, str, np.generic, datetime.date, datetime.timedelta)
 _NUMBERS = (numbers.Real, Decimal, np.bool_)
 
 
@@ -25,6 +24,8 @@ def to_value(column: Any, name: str) -> Value:
     """What a Python column or scalar means in R. The result may share memory with `column`."""
     if type(column) is np.ndarray and column.ndim == 1 and column.dtype.kind in "fiu":
         return column.astype(_FLOAT, copy=False)
+    if type(column) is pd.Series and column.dtype is _FLOAT:
+        return np.asarray(column.values)
     if type(column) in (float, int, np.float64):
         return np.array([_to_float(column)])
     if isinstance(column, pd.DataFrame):
@@ -33,75 +34,6 @@ def to_value(column: Any, name: str) -> Value:
     if array.ndim == 2:
         return _matrix(array, name)
     return _vector(array, name)
-
-
-def to_array(column: Any, name: str) -> Any:
-    """Any library's column, a sequence or a scalar, as an array of NumPy's or pandas'."""
-    if isinstance(column, pd.Series | pd.Index) and not isinstance(column, pd.MultiIndex):
-        return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
-    if isinstance(column, pd.api.extensions.ExtensionArray):
-        return column.to_numpy() if type(column) is pd.arrays.NumpyExtensionArray else column
-    if column is None or column is pd.NA or isinstance(column, _SCALARS):
-        column = [column]
-    library = library_of(column)
-    if library == "polars" and hasattr(column, "dtype"):
-        return _from_polars(column)
-    if library == "pyarrow" and hasattr(column, "type"):
-        return pd.arrays.ArrowExtensionArray(column)
-    if isinstance(column, range):
-        checked_length((column.stop - column.start) // column.step if column else 0)
-        return np.arange(column.start, column.stop, column.step)
-    if isinstance(column, list | tuple):
-        # Objects, lest NumPy turn a NaN among strings into "nan".
-        return _checked_shape(np.array(column, dtype=object), name)
-    if isinstance(column, np.ma.MaskedArray):
-        plain, numeric = np.asarray(column), column.dtype.kind in "fiu"
-        filled = (np.nan, plain) if numeric else (None, plain.astype(object))
-        return _checked_shape(np.where(np.ma.getmaskarray(column), *filled), name)
-    if hasattr(column, "__array__") and not isinstance(column, type):
-        return _checked_shape(np.atleast_1d(np.asarray(column)), name)
-    hint = "; a set has no order, so make it a list" if isinstance(column, Set) else ""
-    kind = "dict" if isinstance(column, Mapping) else type(column).__name__
-    raise DataError(f"'{name}' is a Python {kind}, not a column of data{hint}")
-
-
-def library_of(thing: object) -> str:
-    """The package that defines an object's class, found without importing it."""
-    return type(thing).__module__.partition(".")[0]
-
-
-def _checked_shape(array: np.ndarray, name: str) -> np.ndarray:
-    if array.ndim > 2:
-        raise DataError(f"'{name}' has {array.ndim} dimensions, but a variable has one or two")
-    return array
-
-
-def _from_polars(series: Any) -> Any:
-    """Only through NumPy, since Polars needs pyarrow to reach pandas."""
-    kind = series.dtype.base_type().__name__
-    if kind in ("String", "Categorical", "Enum"):
-        strings = series.cast(str)
-        if kind == "Enum":
-            labels = series.dtype.categories.to_list()
-        else:
-            labels = strings.drop_nulls().unique().to_list()
-        codes = strings.replace_strict(labels, range(len(labels)), default=-1, return_dtype=int)
-        factor = Factor(codes.to_numpy(), tuple(labels))
-        if kind != "Enum":  # Polars' other categories have no order of their own.
-            factor = as_factor(Text(factor.codes, factor.levels))
-        return (_Strings if kind == "String" else pd.Categorical).from_codes(
-            factor.codes, pd.Index(factor.levels, dtype=object)
-        )
-    if kind == "Boolean":
-        return logical(series.fill_null(False).to_numpy(), series.is_null().to_numpy())
-    if kind == "Datetime" and series.dtype.time_zone:
-        stamps = pd.DatetimeIndex(series.to_numpy(), tz="UTC")
-        return stamps.tz_convert(series.dtype.time_zone).array
-    return (series.cast(float) if series.dtype.is_numeric() else series).to_numpy()
-
-
-class _Strings(pd.Categorical):
-    """Text that is already coded."""
 
 
 def _vector(array: Any, name: str) -> Value:
@@ -136,7 +68,7 @@ def _vector(array: Any, name: str) -> Value:
 
 def _factor(categorical: Any, name: str) -> Factor | Text:
     categories = categorical.categories
-    if isinstance(categorical, _Strings):
+    if isinstance(categorical, CodedStrings):
         return Text(categorical.codes, tuple(categories.tolist()))
     if isinstance(categories, pd.IntervalIndex):
         labels = tuple(map(_interval_label, categories))
@@ -158,7 +90,7 @@ def _objects(array: Any, name: str) -> Value:
     """Strings or Python objects, which are told apart once for each distinct value."""
     if isinstance(array, np.ndarray):
         array = array.astype(object, copy=False)
-        if pd.api.types.infer_dtype(array, skipna=False) in ("floating", "mixed-integer-float"):
+        if infer_dtype(array, skipna=False) in ("floating", "mixed-integer-float"):
             return np.asarray(array, _FLOAT)
     try:
         codes, distinct = pd.factorize(array)
@@ -179,9 +111,7 @@ def _objects(array: Any, name: str) -> Value:
     if all_are(*_NUMBERS):
         found = pick_rows(np.array(list(map(_to_float, items))), codes)
         # True and 1 hash alike, so the distinct values alone cannot tell that all are truths.
-        truths = (
-            all_are(bool, np.bool_) and pd.api.types.infer_dtype(array[codes >= 0]) == "boolean"
-        )
+        truths = all_are(bool, np.bool_) and infer_dtype(array[codes >= 0]) == "boolean"
         return as_logical(found) if truths else found
     if all_are(datetime.date, np.datetime64):
         return pick_rows(_dates(items, name), codes)

@@ -2,25 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from string import ascii_lowercase, ascii_uppercase
 from types import FrameType
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pylm.errors import DataError, FormulaError, did_you_mean
+from pylm.errors import FormulaError, did_you_mean
+from pylm.printing.labels import label_texts
+from pylm.rlang.arrays import is_data, snapshot
 from pylm.rlang.columns import to_value
 from pylm.rlang.plans import Plan
-from pylm.rlang.tables import Table, as_table
-from pylm.rlang.values import Value, logical
+from pylm.rlang.registry import FUNCTIONS
+from pylm.rlang.scopes import is_own_code, is_variable, is_within_reach, scopes_of
+from pylm.rlang.tables import CapturedTable, Table, as_table, check_aligned, is_table
+from pylm.rlang.times import MONTHS
+from pylm.rlang.values import Value, logical, text
 from pylm.rlang.whole import Column
 
-_CONSTANTS: dict[str, Value] = {
+CONSTANTS: dict[str, Value] = {
     "pi": np.array([np.pi]),
     "T": logical(np.array([True])),
     "F": logical(np.array([False])),
+    "letters": text(ascii_lowercase),
+    "LETTERS": text(ascii_uppercase),
+    "month.name": text(MONTHS),
+    "month.abb": text(month[:3] for month in MONTHS),
 }
+_PYTHON_CONSTANTS = {"True": "TRUE", "False": "FALSE", "None": "NULL", "nan": "NA", "inf": "Inf"}
+_ABSENT = object()
 
 
 class Environment:
@@ -41,52 +54,125 @@ class Environment:
         self._earlier = captured or {}
         self.captured: dict[str, object] = {}
         self.columns_used: set[str] = set()
-        self._indexes: dict[int, pd.Index[Any]] = {} if table is None else {len(table): table.index}
+        self._indexes: dict[int, pd.Index[Any]] = {}
+        if table is not None and table.is_labelled:
+            self._indexes[len(table)] = table.index
 
     def index_for(self, rows: int) -> pd.Index[Any]:
         """The labels of `rows` rows: the data's, or those of the caller's Series."""
         return self._indexes[rows] if rows in self._indexes else pd.RangeIndex(rows)
 
     def whole(self, value: Value, plan: Plan) -> Column:
-        """All rows of a value, for a function that learns from them."""
+        """All rows of a value. Whatever is learned from rows, or frozen, is read through here."""
         return Column(value)
 
-    def has(self, name: str) -> bool:
-        in_table = self.table is not None and name in self.table
-        return in_table or name in _CONSTANTS or any(name in scope for scope in self._scopes())
+    def is_column(self, name: str) -> bool:
+        return self.table is not None and name in self.table
 
-    def variable(self, name: str) -> Value | Table:
+    def has(self, name: str) -> bool:
+        return self.is_column(name) or name in CONSTANTS or self._find(name) is not _ABSENT
+
+    def variable(self, name: str, *, by_row: bool = True) -> Value | Table | None:
+        """A name's value; None is NULL. A Series used `by_row` must be in line with the data."""
         if self.table is not None and name in self.table:
             self.columns_used.add(name)
-            return self.table.column(name)
-        for scope in self._scopes():
-            if name in scope and not callable(scope[name]):
-                return self._capture(name, scope[name])
-        if name in _CONSTANTS:
-            return _CONSTANTS[name]
-        known = self.table.names if self.table is not None else ()
-        raise FormulaError(f"object '{name}' not found{did_you_mean(name, known)}")
+            position = self.table.position(name)
+            nested = self.table.nested(position)
+            return self.table.at(position) if nested is None else nested
+        thing = self._capture(name)
+        if thing is _ABSENT:
+            if name in CONSTANTS:
+                return CONSTANTS[name]
+            raise FormulaError(f"object '{name}' not found{self._advice(name)}")
+        return None if thing is None else self._convert(thing, name, by_row)
+
+    def element_names(self, name: str) -> tuple[str, ...] | None:
+        """The labels of a Series of the caller's, by which its elements may be picked."""
+        series = self.captured.get(name)
+        return tuple(label_texts(series.index)) if isinstance(series, pd.Series) else None
+
+    def python_object(self, name: str) -> object | None:
+        """A variable of the caller's that is no data, such as a fit to pass to ``residuals``."""
+        thing = _ABSENT if self.is_column(name) else self._find(name)
+        is_special = thing is _ABSENT or isinstance(thing, CapturedTable)
+        return None if is_special or is_data(thing) or is_table(thing) else self._capture(name)
+
+    def function(self, name: str) -> Callable[..., object] | None:
+        """The caller's function of that name; None where R's is meant."""
+        key = f"{name}()"
+        found: Any = self._earlier.get(key)
+        if found is None:
+            present = (scope[name] for scope in self._scopes if name in scope)
+            found = next(filter(callable, present), None)
+            if name in FUNCTIONS and not (found and is_own_code(found, self._caller)):
+                return None
+            if not is_within_reach(name, found):
+                raise FormulaError(f"could not find function '{name}'{self._function_advice(name)}")
+        self.captured[key] = found
+        function: Callable[..., object] = found
+        return function
 
     def adopt(self, python_value: object, name: str) -> Value | Table:
         """Take in a value of the user's, safe from their later edits and in line with the data."""
-        if isinstance(python_value, pd.Series | pd.DataFrame):
-            index = self._indexes.setdefault(len(python_value), python_value.index)
-            if not index.equals(python_value.index):
-                raise DataError(f"the index of '{name}' differs from that of the other variables")
-        if isinstance(python_value, pd.DataFrame | Mapping):
-            return as_table(python_value, name)
-        return to_value(python_value, name)
+        return self._convert(snapshot(python_value), name, by_row=True)
 
-    def _capture(self, name: str, python_value: object) -> Value | Table:
-        if isinstance(python_value, np.ndarray | list | pd.Series | pd.DataFrame):
-            python_value = python_value.copy()
-        self.captured[name] = python_value
-        return self.adopt(python_value, name)
+    def _convert(self, thing: object, name: str, by_row: bool) -> Value | Table:
+        if isinstance(thing, CapturedTable) or is_table(thing):
+            table = thing.table if isinstance(thing, CapturedTable) else as_table(thing, name)
+            if table.is_labelled:
+                self._align(table.index, name)
+            return table
+        if by_row and isinstance(thing, pd.Series):
+            self._align(thing.index, name)
+        return to_value(thing, name)
 
-    def _scopes(self) -> Iterator[Mapping[str, object]]:
-        yield self._earlier
-        if isinstance(self._caller, FrameType):
-            yield self._caller.f_locals
-            yield self._caller.f_globals
-        elif self._caller is not None:
-            yield self._caller
+    def _align(self, index: pd.Index[Any], name: str) -> None:
+        check_aligned(index, self._indexes.setdefault(len(index), index), name)
+
+    def _capture(self, name: str) -> object:
+        if name not in self.captured:
+            thing = self._find(name)
+            if thing is _ABSENT:
+                return thing
+            if name not in self._earlier:
+                thing = CapturedTable(as_table(thing, name)) if is_table(thing) else snapshot(thing)
+            self.captured[name] = thing
+        return self.captured[name]
+
+    def _find(self, name: str) -> object:
+        if name in self._earlier:
+            return self._earlier[name]
+        for scope in self._scopes:
+            if name in scope and is_variable(name, scope[name]):
+                return scope[name]
+        return _ABSENT
+
+    @cached_property
+    def _scopes(self) -> list[Mapping[str, object]]:
+        return scopes_of(self._caller)
+
+    def _public_items(self) -> Iterator[tuple[str, object]]:
+        for scope in self._scopes:
+            yield from (item for item in list(scope.items()) if str(item[0])[:1].isalpha())
+
+    def _advice(self, name: str) -> str:
+        if name in _PYTHON_CONSTANTS:
+            return f"; in a formula, write {_PYTHON_CONSTANTS[name]}"
+        if self.table is not None and self.table.is_labelled and name in self.table.index.names:
+            return "; it is the data's index, which .reset_index() makes a column"
+        columns = () if self.table is None else self.table.names
+        own = (key for key, thing in self._public_items() if is_data(thing) and not is_table(thing))
+        if hint := did_you_mean(name, columns) or did_you_mean(name, own):
+            return hint
+        for key, thing in self._public_items() if self.table is None else ():
+            if isinstance(thing, pd.DataFrame) and name in thing.columns:
+                return f"; did you mean to pass data={key}?"
+        return ""
+
+    def _function_advice(self, name: str) -> str:
+        module, _, attribute = name.rpartition(".")
+        if module in ("np", "numpy", "math") and attribute in FUNCTIONS:
+            return f"; did you mean '{attribute}'?"
+        own = (key for key, thing in self._public_items() if callable(thing))
+        known = (key for key in FUNCTIONS if key[0].isalpha() and " " not in key)
+        return did_you_mean(name, known) or did_you_mean(name, set(own) - {name})

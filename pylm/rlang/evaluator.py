@@ -5,15 +5,29 @@ from typing import NamedTuple
 import numpy as np
 
 import pylm.rlang.functions  # noqa: F401  (fills the registry)
-from pylm.errors import DataError, FormulaError, PylmError, did_you_mean
-from pylm.rlang.coercion import conform
+from pylm.errors import DataError, FormulaError, LimitError, PylmError, did_you_mean
+from pylm.rlang.callers import call_python
+from pylm.rlang.coercion import as_logical, conform
 from pylm.rlang.environment import Environment
-from pylm.rlang.plans import Apply, Known, Lookup, Plan, Refused
-from pylm.rlang.registry import FUNCTIONS, RFunction
+from pylm.rlang.indexing import Frame, dollar, index
+from pylm.rlang.operands import Operand, Site, constant, looked_up, quote, within
+from pylm.rlang.plans import Known, Leaf, Lookup, Operation, Plan, Refused, flatten, fold
+from pylm.rlang.registry import FUNCTIONS, Parameter, RFunction
 from pylm.rlang.tables import Table
-from pylm.rlang.values import Text, Value, logical, take_rows
+from pylm.rlang.values import Factor, Text, Times, Value, logical, text
 from pylm.syntax import tree
-from pylm.syntax.deparse import deparse
+
+_KEYWORDS: dict[str, Value | None] = {
+    "TRUE": logical(np.array([True])),
+    "FALSE": logical(np.array([False])),
+    "NULL": None,
+    "NA": as_logical(np.array([np.nan])),
+    "NA_character_": text([None]),
+    "Inf": np.array([np.inf]),
+    **dict.fromkeys(("NaN", "NA_real_", "NA_integer_"), np.array([np.nan])),
+}
+_PACKAGES = ("base", "stats", "splines", "utils")
+_OF_FRAMES = {"nrow": 0, "NROW": 0, "ncol": 1, "NCOL": 1, "length": 1}
 
 
 class Evaluated(NamedTuple):
@@ -23,95 +37,208 @@ class Evaluated(NamedTuple):
 
 def evaluate(expr: tree.Expr, environment: Environment) -> Evaluated:
     """The value of `expr`, which is neither NULL nor a list, and the plan that replays it."""
-    match expr:
-        case tree.Name(name):
-            value = environment.variable(name)
-            if isinstance(value, Table):
-                raise FormulaError(f"'{name}' is a data frame")
-            if name in environment.columns_used or len(value) > 1:
-                return Evaluated(value, Lookup(name, take_rows(value, np.empty(0, np.intp))))
-            return _known(value)
-        case tree.Number(number):
-            return _known(np.array([number]))
-        case tree.String(text):
-            return _known(Text(np.zeros(1, np.intp), (text,)))
-        case tree.Keyword("TRUE" | "FALSE" as word):
-            return _known(logical(np.array([word == "TRUE"])))
-        case tree.Paren(inner):
-            return evaluate(inner, environment)
-        case tree.Unary(operator, operand):
-            operands = [evaluate(operand, environment)]
-            return _call(_function(f"unary {operator}"), operands, [None], expr, environment)
-        case tree.Chain(operands, operators):
-            result = evaluate(operands[0], environment)
-            for operator, operand in zip(operators, operands[1:], strict=True):
-                pair = [result, evaluate(operand, environment)]
-                result = _call(_function(operator), pair, [None, None], expr, environment)
-            return result
-        case tree.Call(name, arguments):
-            values = [evaluate(a.value, environment) for a in arguments if a.value is not None]
-            names = [a.name for a in arguments if a.value is not None]
-            return _call(_function(name), values, names, expr, environment)
-    raise FormulaError(f"cannot evaluate {deparse(expr)}")
+    try:
+        value, plan, _ = _flat(_evaluate(expr, environment), expr)
+    except RecursionError:
+        raise LimitError("the expression is nested too deeply to evaluate") from None
+    if value is None:
+        raise FormulaError(f"{quote(expr)} is NULL")
+    if isinstance(plan, Known) and len(value) != 1:
+        # A constant such as 1:32 belongs to the fitted rows by position alone.
+        plan = Refused(quote(expr))
+    return Evaluated(value, plan)
 
 
 def replay(plan: Plan, table: Table) -> Value:
     """The value that a planned expression has on the rows of `table`."""
-    match plan:
-        case Known(value):
-            assert value is not None
-            return value
-        case Lookup(name, like):
-            if name not in table:
-                raise DataError(f"'newdata' lacks '{name}'{did_you_mean(name, table.names)}")
-            return conform(table.column(name), like, name)
-        case Apply(function, inputs, settings):
-            return _apply(FUNCTIONS[function], [replay(part, table) for part in inputs], settings)
-    raise FormulaError(f"{plan.text} depends on all the fitted rows, so it cannot be replayed")
+
+    def of_leaf(leaf: Leaf) -> Value | None:
+        match leaf:
+            case Known(value):
+                return value
+            case Lookup(name, like):
+                if name not in table:
+                    raise DataError(f"'newdata' lacks '{name}'{_advice(name, table)}")
+                return conform(table.column(name), like, name)
+        raise FormulaError(
+            f"{leaf.text} depends on the fitted rows as a whole, so it cannot be applied to new"
+            " rows; make it a column of the data"
+        )
+
+    value = fold(flatten(plan), of_leaf, _operate)
+    assert value is not None
+    return value
 
 
-def _known(value: Value) -> Evaluated:
-    return Evaluated(value, Known(value))
+def _advice(name: str, table: Table) -> str:
+    if "$" in name or "[" in name:
+        return "; to predict, name the columns alone in the formula and fit with data="
+    return did_you_mean(name, table.names)
 
 
-def _function(name: str) -> RFunction:
-    if name not in FUNCTIONS:
-        raise FormulaError(f"could not find function '{name}'{did_you_mean(name, FUNCTIONS)}")
+def _operate(step: Operation, inputs: list[Value | None]) -> Value | None:
+    try:
+        value: Value = FUNCTIONS[step.function].apply(inputs, step.settings)
+    except PylmError as error:
+        raise within(step.text or f"{step.function}()", error) from error.__cause__
+    return value
+
+
+def _evaluate(expr: tree.Expr, environment: Environment) -> Operand | Frame:
+    match expr:
+        case tree.Name(name):
+            return _variable(name, environment)
+        case tree.Number(number):
+            return constant(np.array([number], np.float64))
+        case tree.String(string):
+            return constant(text([string]))
+        case tree.Keyword(word) if word in _KEYWORDS:
+            return constant(_KEYWORDS[word])
+        case tree.Paren(inner):
+            return _evaluate(inner, environment)
+        case tree.Unary(operator, operand) if operator != "~":
+            function = FUNCTIONS[f"unary {operator}"]
+            operands = [_flat(_evaluate(operand, environment), operand)]
+            site = Site(expr, environment)
+            return site.call(function, function.parameters, operands, [tree.Argument(operand)])
+        case tree.Chain(_, operators) if "~" not in operators:
+            return _chain(expr, environment)
+        case tree.Call():
+            return _call(expr, environment)
+        case tree.Index() | tree.Dollar():
+            return _extract(expr, environment)
+        case tree.Qualified("base", name):
+            return _variable(name, Environment(None))
+        case tree.Qualified(package, name):
+            raise FormulaError(f"cannot read {package}::{name}; pass it as a variable or as data=")
+    raise FormulaError(f"cannot evaluate {quote(expr)}")
+
+
+def _variable(name: str, environment: Environment, by_row: bool = True) -> Operand | Frame:
+    value = environment.variable(name, by_row=by_row)
+    if isinstance(value, Table):
+        return Frame.of(value)
+    if value is None:
+        return constant(None)
+    if environment.table is not None and name in environment.columns_used:
+        varies = len(value) != 1 or len(environment.table) == 1
+    else:
+        varies = len(value) != 1 and name in environment.captured
+    if varies:
+        return looked_up(name, value)
+    return constant(value, environment.element_names(name))
+
+
+def _flat(found: Operand | Frame, expr: tree.Expr) -> Operand:
+    """A frame, where a value is needed, is a matrix."""
+    return found.matrix(quote(expr)) if isinstance(found, Frame) else found
+
+
+def _chain(expr: tree.Chain, environment: Environment) -> Operand:
+    site = Site(expr, environment)
+    left = tree.Argument(expr.operands[0])
+    result = _flat(_evaluate(expr.operands[0], environment), expr.operands[0])
+    for operator, right in zip(expr.operators, expr.operands[1:], strict=True):
+        pair = [result, _flat(_evaluate(right, environment), right)]
+        if operator == "-" and _are_times_of_day(pair):
+            operator = "difftime"
+        if operator not in FUNCTIONS and (own := environment.function(operator)):
+            result = call_python(site, own, [None, None], pair)
+        else:
+            function = FUNCTIONS[operator]
+            result = site.call(
+                function, function.parameters[:2], pair, [left, tree.Argument(right)]
+            )
+        left = tree.Argument(None)
+    return result
+
+
+def _are_times_of_day(pair: list[Operand]) -> bool:
+    """R gives their difference a unit that suits its size, which must then be learned."""
+    times = [value for value, _, _ in pair if isinstance(value, Times) and not value.elapsed]
+    return len(times) == 2 and any(value.unit == "secs" for value in times)
+
+
+def _call(expr: tree.Call, environment: Environment) -> Operand:
+    site = Site(expr, environment)
+    given = [
+        (argument, argument.value) for argument in expr.arguments if argument.value is not None
+    ]
+    own = environment.function(expr.function) if expr.package is None else None
+    if own is not None:
+        objects: list[object] = []
+        for _, part in given:
+            thing = environment.python_object(part.name) if isinstance(part, tree.Name) else None
+            objects.append(_flat(_evaluate(part, environment), part) if thing is None else thing)
+        return call_python(site, own, [argument.name for argument, _ in given], objects)
+    function = _r_function(expr)
+    parameters = _match(site, function, expr)
+    operands = []
+    for parameter, (_, part) in zip(parameters, given, strict=True):
+        found = _function_name(parameter, part, environment) or _evaluate(part, environment)
+        if isinstance(found, Frame) and function.name in _OF_FRAMES:
+            size = (len(found), len(found.places))[_OF_FRAMES[function.name]]
+            return constant(np.array([size], np.float64))
+        operands.append(_flat(found, part))
+    return site.call(function, parameters, operands, [argument for argument, _ in given])
+
+
+def _r_function(expr: tree.Call) -> RFunction:
+    name = expr.function
+    if expr.package not in (None, *_PACKAGES) or name not in FUNCTIONS or name.startswith("<"):
+        prefix = f"{expr.package}::" if expr.package else ""
+        raise FormulaError(f"could not find function '{prefix}{name}'")
     return FUNCTIONS[name]
 
 
-def _call(
-    function: RFunction,
-    arguments: list[Evaluated],
-    names: list[str | None],
-    expr: tree.Expr,
-    environment: Environment,
-) -> Evaluated:
+def _match(site: Site, function: RFunction, expr: tree.Call) -> list[Parameter]:
+    """The parameters of the arguments that are given. An empty one holds its place."""
     try:
-        matched = list(zip(function.match(names), arguments, strict=True))
-        matched.sort(key=lambda pair: function.parameters.index(pair[0]))
-        inputs = [argument for parameter, argument in matched if parameter.is_input]
-        settings = {p.name: p.convert(a.value) for p, a in matched if not p.is_input}
-        if function.kind in ("summary", "learned"):
-            outcome = function.run(*(environment.whole(*part) for part in inputs), **settings)
-            if function.kind == "summary":
-                return _known(outcome)
-            function, settings = FUNCTIONS[outcome.function], outcome.learned
-        value = _apply(function, [part.value for part in inputs], settings)
+        parameters = function.match([argument.name for argument in expr.arguments])
+        pairs = list(zip(parameters, expr.arguments, strict=True))
+        for parameter, argument in pairs:
+            if argument.value is None and parameter.is_required:
+                raise FormulaError(f"argument '{parameter.r_name}' is empty")
     except PylmError as error:
-        raise type(error)(f"in {deparse(expr)}: {error}") from None
-    plans = tuple(part.plan for part in inputs)
-    if all(isinstance(plan, Known) for plan in plans):
-        return _known(value)
-    recycles = any(isinstance(part.plan, Known) and len(part.value) != 1 for part in inputs)
-    if function.kind == "whole" or recycles:
-        return Evaluated(value, Refused(deparse(expr)))
-    return Evaluated(value, Apply(function.name, plans, settings))
+        raise within(site.text, error) from None
+    return [parameter for parameter, argument in pairs if argument.value is not None]
 
 
-def _apply(function: RFunction, inputs: list[Value], settings: dict[str, object]) -> Value:
-    takers = [parameter for parameter in function.parameters if parameter.is_input]
-    converted = [takers[min(i, len(takers) - 1)].convert(value) for i, value in enumerate(inputs)]
-    with np.errstate(all="ignore"):
-        result: Value = function.run(*converted, **settings)
-    return result
+def _function_name(
+    parameter: Parameter, expr: tree.Expr, environment: Environment
+) -> Operand | None:
+    """A function as an argument, as in ``C(f, helmert)``, is passed by its name."""
+    if parameter.name in ("contr", "FUN") and isinstance(expr, tree.Name | tree.Qualified):
+        is_short = parameter.name == "contr" and f"contr.{expr.name}" in FUNCTIONS
+        if is_short or (expr.name in FUNCTIONS and not environment.has(expr.name)):
+            return constant(text([expr.name]))
+    return None
+
+
+def _extract(expr: tree.Index | tree.Dollar, environment: Environment) -> Operand | Frame:
+    site = Site(expr, environment)
+    subscripts: list[Operand | None] = []
+    drop = True
+    for argument in expr.arguments if isinstance(expr, tree.Index) else ():
+        part = argument.value
+        operand = None if part is None else _flat(_evaluate(part, environment), part)
+        if argument.name == "drop":
+            drop = operand is None or operand.value is None or _is_true(operand.value)
+        else:
+            subscripts.append(operand)
+    if isinstance(expr.target, tree.Name):
+        keys = [subscript.value for subscript in subscripts if subscript is not None]
+        by_row = not any(isinstance(key, Text | Factor) for key in keys)
+        target = _variable(expr.target.name, environment, by_row)
+    else:
+        target = _evaluate(expr.target, environment)
+    try:
+        if isinstance(expr, tree.Dollar):
+            return dollar(site, target, expr.name)
+        return index(site, target, subscripts, expr.bracket == "[[", drop)
+    except PylmError as error:
+        raise within(site.text, error) from None
+
+
+def _is_true(value: Value) -> bool:
+    return bool(as_logical(value).all())

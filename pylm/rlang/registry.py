@@ -4,14 +4,15 @@ A function is ordinary Python under one of four decorators. Its parameters befor
 ``*args``, are *inputs*, with a value for each row. The rest are *settings*, frozen when the model
 is fitted. Each annotation says how R's value is converted, and ``na_rm`` answers to ``na.rm``::
 
-    @rowwise("log")
-    def log(x: Numbers, /, base: float = math.e) -> Numbers: ...
+    @rowwise("clamp")
+    def clamp(x: Numbers, /, limit: float = 1) -> Numbers: ...
 """
 
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from types import NoneType, UnionType
@@ -20,8 +21,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar, Union, get_args
 import numpy as np
 
 from pylm.errors import FormulaError, did_you_mean
-from pylm.rlang.coercion import as_factor, as_logical, as_numbers
-from pylm.rlang.values import Factor, Logical, Numbers, Value
+from pylm.rlang.coercion import as_factor, as_logical, as_numbers, as_text
+from pylm.rlang.values import Factor, Logical, Numbers, Text, Value
 
 Kind: TypeAlias = Literal["rowwise", "summary", "learned", "whole"]
 F = TypeVar("F", bound=Callable[..., Any])
@@ -49,6 +50,12 @@ class Parameter:
     convert: Callable[[Any], Any]
     is_input: bool
     default: object
+    takes_null: bool
+    place: int
+
+    @property
+    def is_required(self) -> bool:
+        return self.default is inspect.Parameter.empty
 
 
 @dataclass(frozen=True)
@@ -67,9 +74,36 @@ class RFunction:
                 _converter(p.annotation),
                 p.kind in (p.POSITIONAL_ONLY, p.VAR_POSITIONAL),
                 p.default,
+                NoneType in get_args(p.annotation),
+                place,
             )
-            for p in inspect.signature(self.run, eval_str=True).parameters.values()
+            for place, p in enumerate(self._signature)
+            if p.annotation is not ArgumentNames
         )
+
+    @cached_property
+    def inputs(self) -> tuple[Parameter, ...]:
+        return tuple(parameter for parameter in self.parameters if parameter.is_input)
+
+    @cached_property
+    def names_setting(self) -> str | None:
+        """The parameter, if any, that takes the `ArgumentNames`."""
+        return next((p.name for p in self._signature if p.annotation is ArgumentNames), None)
+
+    @cached_property
+    def _signature(self) -> list[inspect.Parameter]:
+        return list(inspect.signature(self.run, eval_str=True).parameters.values())
+
+    def apply(self, inputs: Sequence[Any], settings: Mapping[str, object]) -> Any:
+        """Run the function. Values are converted as it asks; a `Column` is left as it is."""
+        if self.kind in ("rowwise", "whole"):
+            takers, last = self.inputs, len(self.inputs) - 1
+            inputs = [
+                None if value is None else takers[min(place, last)].convert(value)
+                for place, value in enumerate(inputs)
+            ]
+        with np.errstate(all="ignore"):
+            return self.run(*inputs, **settings)
 
     def match(self, names: Sequence[str | None]) -> list[Parameter]:
         """The parameter that takes each argument: by exact name, then by prefix, then in order."""
@@ -82,6 +116,8 @@ class RFunction:
             starts = [candidate for candidate in before_dots if candidate.startswith(name)]
             if len(starts) == 1:
                 matched[i] = free.pop(starts[0])
+            elif names.count(name) > 1 and any(p.r_name == name for p in self.parameters):
+                raise FormulaError(f"argument '{name}' is given more than once")
             elif "..." not in free:
                 raise FormulaError(f"unused argument '{name}'{did_you_mean(name, free)}")
         for i in range(len(names)):
@@ -91,7 +127,7 @@ class RFunction:
                 first = "..." if names[i] else next(iter(free))
                 matched[i] = free[first] if first == "..." else free.pop(first)
         for parameter in free.values():
-            if parameter.default is inspect.Parameter.empty and parameter.r_name != "...":
+            if parameter.is_required and parameter.r_name != "...":
                 raise FormulaError(f"argument '{parameter.r_name}' is missing, with no default")
         return [matched[i] for i in range(len(names))]
 
@@ -127,19 +163,27 @@ def _one(value: Value) -> float:
     return float(numbers[0])
 
 
+def _one_integer(value: Value) -> int:
+    number = _one(value)
+    if not math.isfinite(number):
+        raise FormulaError("a finite number is needed")
+    return int(number)
+
+
 def _one_string(value: Value) -> str:
-    factor = as_factor(value)
-    if len(factor) != 1 or factor.codes[0] < 0:
+    strings = as_text(value)
+    if len(strings) != 1 or strings.codes[0] < 0:
         raise FormulaError("a single string is needed")
-    return str(factor.levels[factor.codes[0]])
+    return str(strings.labels[strings.codes[0]])
 
 
 _CONVERTERS: dict[object, Callable[[Any], Any]] = {
     Numbers: as_numbers,
     Logical: as_logical,
     Factor: as_factor,
+    Text: as_text,
     float: _one,
-    int: lambda value: int(_one(value)),
+    int: _one_integer,
     bool: lambda value: bool(_one(value)),
     str: _one_string,
 }

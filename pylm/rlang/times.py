@@ -9,6 +9,10 @@ import pandas as pd
 from pylm.errors import DataError
 from pylm.rlang.values import SECONDS_IN, Text, Times, pick_rows
 
+MONTHS = (
+    *("January", "February", "March", "April", "May", "June", "July"),
+    *("August", "September", "October", "November", "December"),
+)
 _DAY = SECONDS_IN["days"]
 _STANDARD_FORMATS = tuple(
     day + clock

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from pylm.rlang.coercion import as_numbers, as_vector, concatenate
+from pylm.rlang.coercion import as_numbers, as_vector, join_rows
 from pylm.rlang.moments import deviations, mean_of, sum_of_products, total
-from pylm.rlang.values import Matrix, Numbers, Value
+from pylm.rlang.values import Numbers, Value
 
 T = TypeVar("T")
 
@@ -54,11 +53,7 @@ class Column:
 
     def collect(self) -> Value:
         """Every row at once, for what cannot be put together from summaries."""
-        first, *others = parts = self.gather(lambda part: part)
-        if others and isinstance(first, Matrix):
-            blocks = [part.values for part in parts if isinstance(part, Matrix)]
-            return replace(first, values=np.concatenate(blocks))
-        return concatenate(parts) if others else first
+        return join_rows(self.gather(lambda part: part))
 
     def sum(self) -> tuple[float, int]:
         """The sum, and how many values are NA."""

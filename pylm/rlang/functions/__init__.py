@@ -2,11 +2,20 @@
 
 from pylm.rlang.functions import (  # noqa: F401
     arithmetic,
+    bases,
     contrasts,
+    conversions,
     correlation,
+    cutting,
+    dates,
     factors,
+    grouping,
     logic,
     maths,
+    matrices,
+    orderings,
     sequences,
+    splines,
+    strings,
     summaries,
 )

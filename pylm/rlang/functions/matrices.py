@@ -1,0 +1,105 @@
+"""Building matrices, and summing across them."""
+
+import numpy as np
+
+from pylm.errors import DataError, warn
+from pylm.rlang.coercion import as_numbers, as_vector, codes_of
+from pylm.rlang.recycling import checked_length, stretch
+from pylm.rlang.registry import ArgumentNames, rowwise, summary, whole
+from pylm.rlang.values import Factor, Logical, Matrix, Numbers, Value
+from pylm.rlang.whole import Column
+
+
+@rowwise("as.matrix", "data.matrix")
+def as_matrix(x: Value, /) -> Matrix:
+    if isinstance(x, Matrix):
+        return x
+    return Matrix(as_numbers(x)[:, None], is_logical=isinstance(x, Logical))
+
+
+@rowwise("drop")
+def drop(x: Value, /) -> Value:
+    return as_vector(x) if isinstance(x, Matrix) and x.values.shape[1] == 1 else x
+
+
+@rowwise("cbind")
+def cbind(*values: Value | None, names: ArgumentNames) -> Matrix:
+    given = [
+        (n, value) for n, value in zip(names.implied, values, strict=True) if value is not None
+    ]
+    if not given:
+        raise DataError("there is nothing to bind")
+    heights = {len(value) for _, value in given if isinstance(value, Matrix)}
+    if len(heights) > 1:
+        raise DataError("number of rows of matrices must match")
+    lengths = [len(value) for _, value in given]
+    rows = heights.pop() if heights else max(lengths) * all(lengths)
+    if any(length and rows % length for length in lengths):
+        warn("number of rows of result is not a multiple of vector length")
+    blocks, labels = [], list[str]()
+    for name, value in given:
+        if isinstance(value, Matrix):
+            blocks.append(value.values.T)
+            labels += value.column_names or [""] * value.values.shape[1]
+        else:
+            numbers = codes_of(value) if isinstance(value, Factor) else as_numbers(value)
+            blocks.append(stretch(numbers, rows)[None, :])
+            labels.append(name or "")
+    truths = all(isinstance(v, Logical) or getattr(v, "is_logical", False) for _, v in given)
+    return Matrix(np.concatenate(blocks).T, tuple(labels) if any(labels) else None, truths)
+
+
+@whole("matrix")
+def matrix(
+    data: Value, /, nrow: int | None = None, ncol: int | None = None, byrow: bool = False
+) -> Matrix:
+    cells = as_numbers(as_vector(data))
+    if min(1 if nrow is None else nrow, 1 if ncol is None else ncol) < 1:
+        raise DataError("'nrow' and 'ncol' must be positive")
+    nrow = nrow or -(-len(cells) // (ncol or 1)) or 1
+    ncol = ncol or -(-len(cells) // nrow)
+    size = checked_length(float(nrow) * ncol)
+    if len(cells) and size % len(cells):
+        warn("data length differs from size of matrix")
+    values = stretch(cells, size).reshape((nrow, ncol), order="C" if byrow else "F")
+    return Matrix(values, is_logical=isinstance(data, Logical))
+
+
+@whole("t")
+def transpose(x: Value, /) -> Matrix:
+    given = as_matrix(x)
+    return Matrix(given.values.T, is_logical=given.is_logical)
+
+
+def _cells(x: Value) -> Numbers:
+    if not isinstance(x, Matrix):
+        raise DataError("'x' must be a matrix, such as cbind(a, b)")
+    return x.values
+
+
+def _sums(cells: Numbers, na_rm: bool, average: bool) -> Numbers:
+    counted = ~np.isnan(cells) if na_rm else np.True_
+    sums = cells.sum(axis=1, dtype=np.longdouble, where=counted)
+    if average:
+        sums /= counted.sum(axis=1) if na_rm else cells.shape[1]
+    return np.asarray(sums, np.float64)
+
+
+@rowwise("rowSums")
+def row_sums(x: Value, /, na_rm: bool = False) -> Numbers:
+    return _sums(_cells(x), na_rm, average=False)
+
+
+@rowwise("rowMeans")
+def row_means(x: Value, /, na_rm: bool = False) -> Numbers:
+    return _sums(_cells(x), na_rm, average=True)
+
+
+@summary("colSums")
+def column_sums(x: Column, /, na_rm: bool = False) -> Numbers:
+    return _sums(_cells(x.collect()).T, na_rm, average=False)
+
+
+@summary("colMeans")
+def column_means(x: Column, /, na_rm: bool = False) -> Numbers:
+    return _sums(_cells(x.collect()).T, na_rm, average=True)
