@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from pylm.errors import ArgumentError
+from pylm.printing.labels import named_vector
 
 Vector: TypeAlias = NDArray[np.float64]
 Parameters: TypeAlias = ArrayLike | Mapping[str, float]
@@ -22,6 +23,12 @@ class Start(NamedTuple):
     values: Vector
     names: list[str] | None
     shape: tuple[int, ...]
+
+    def dress(self, values: Vector) -> Any:
+        """Other values with the same names or shape."""
+        if self.names:
+            return named_vector(values, self.names)
+        return values.reshape(self.shape, order="F")
 
 
 def as_vector(given: Any, what: str) -> Vector:
@@ -49,19 +56,22 @@ def one_for_each(given: object, what: str, size: int) -> Vector:
     values = as_vector(list(given.values()) if isinstance(given, Mapping) else given, what)
     if len(values) != size and (len(values) == 0 or size % len(values)):
         raise ArgumentError(f"{what} has length {len(values)}, but 'par' has length {size}")
-    if np.isnan(values).any():
-        raise ArgumentError(f"{what} has a missing value")
-    return np.resize(values, size)
+    return values[np.arange(size) % len(values)]
+
+
+def names_of(given: Parameters) -> list[str] | None:
+    if isinstance(given, Mapping):
+        return [str(name) for name in given]
+    if isinstance(given, pd.Series) and not isinstance(given.index, pd.RangeIndex):
+        return [str(name) for name in given.index]
+    return None
 
 
 def read_start(par: Parameters) -> Start:
-    names = None
+    names = names_of(par)
     if isinstance(par, Mapping):
-        names = [str(name) for name in par]
         values = np.array([as_number(value, f"par[{name!r}]") for name, value in par.items()])
         return Start(values, names, values.shape)
-    if isinstance(par, pd.Series) and not isinstance(par.index, pd.RangeIndex):
-        names = [str(name) for name in par.index]
     return Start(as_vector(par, "'par'").copy(), names, np.shape(par) or (1,))
 
 

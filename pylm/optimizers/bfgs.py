@@ -16,13 +16,12 @@ from pylm.optimizers.tracing import trace_end, trace_iteration, trace_start
 def bfgs(objective: Objective, point: Vector, control: Control) -> Outcome:
     n = len(point)
     identity, lower_triangle = np.eye(n), np.tri(n, dtype=bool)
-    value = objective.initial_value(point)
+    value = last_tried = objective.initial_value(point)
     trace_start(control, value)
     gradient = objective.gradient(point)
     inverse_hessian, updates = identity, 0
 
     while True:
-        trace_iteration(control, objective.gradients, value)
         if updates == 0:
             inverse_hessian = identity
         direction = -_times(inverse_hessian, gradient)
@@ -31,6 +30,8 @@ def bfgs(objective: Objective, point: Vector, control: Control) -> Outcome:
         if slope < 0:
             step = backtrack(objective, point, value, direction, slope)
             point = step.point
+            if step.accepted or step.rejections:
+                last_tried = step.value
             worthwhile = step.value > control.abstol and (
                 abs(step.value - value) > control.tolerance(value)
             )
@@ -54,6 +55,7 @@ def bfgs(objective: Objective, point: Vector, control: Control) -> Outcome:
                 updates = 0
         else:
             updates = 0
+        trace_iteration(control, objective.gradients, last_tried)
         if finished or objective.gradients >= control.maxit:
             break
 

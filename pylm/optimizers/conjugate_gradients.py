@@ -44,7 +44,7 @@ def conjugate_gradients(objective: Objective, point: Vector, control: Control) -
             direction = direction * (above / below if below > 0 else 1.0) - gradient
             slope = dot(direction, gradient)
             step = backtrack(objective, origin, value, direction, slope, length)
-            point, advanced, mark = step.point, step.accepted, " .\n"
+            point, advanced, mark = step.point, step.accepted, ""
             if advanced:
                 point, value, mark = _stretch(objective, origin, direction, slope, step)
                 objective.record(point, value)
@@ -53,10 +53,10 @@ def conjugate_gradients(objective: Objective, point: Vector, control: Control) -
                 print("*" * step.rejections + mark, end="")
 
         # A failure sends the search back to steepest descent; when that fails too, it is over.
-        failed = not advanced or value <= control.abstol
-        if failed and cycle == 1:
+        # R heeds `abstol` only for a single parameter.
+        if cycle == 1 and (not advanced or (n == 1 and value <= control.abstol)):
             break
-        if failed or cycle == n:
+        if not advanced or cycle == n:
             cycle = 0
 
     if control.trace:

@@ -14,6 +14,7 @@ from pylm.optimizers.arguments import (
     UserFunction,
     Vector,
     describe_parameter,
+    names_of,
     one_for_each,
     read_start,
     require_finite,
@@ -28,13 +29,12 @@ from pylm.optimizers.lbfgsb import lbfgsb
 from pylm.optimizers.nelder_mead import nelder_mead
 from pylm.optimizers.objective import Objective, Outcome
 from pylm.optimizers.result import OptimResult
-from pylm.printing.labels import named_vector
 
-_METHODS = ("Nelder-Mead", "BFGS", "CG", "L-BFGS-B", "SANN", "Brent", "GD")
-_UNBOUNDED = {
+_DESCENTS = {
     "Nelder-Mead": nelder_mead,
     "BFGS": bfgs,
     "CG": conjugate_gradients,
+    "L-BFGS-B": lbfgsb,
     "SANN": anneal,
     "GD": gradient_descent,
 }
@@ -66,52 +66,58 @@ def optim(
     (195, 0)
     """
     start = read_start(par)
-    lower, upper = _read_bounds(lower, upper, start)
-    method = match_choice("method", method, _METHODS)
-    if method in _UNBOUNDED and np.isfinite([lower, upper]).any():
+    bounds = _read_bounds(lower, upper, start)
+    method = match_choice("method", method, [*_DESCENTS, "Brent"])
+    if method not in ("L-BFGS-B", "Brent") and np.isfinite(bounds).any():
         warn("bounds can only be used with method L-BFGS-B (or Brent)")
         method = "L-BFGS-B"
     settings = read_control(control, len(start.values), method)
-    objective = Objective(fn, gr, extra, start.names, settings)
+    limits = bounds if method == "L-BFGS-B" else None
+    objective = Objective(fn, gr, extra, start.names, settings, limits)
 
     if method == "Brent":
-        outcome = _search_interval(objective, settings, lower, upper)
-        start = Start(start.values, None, (1,))  # R's Brent drops the name.
-        found = outcome.point
+        outcome = _search_interval(objective, settings, *bounds)
+        found = shaped = outcome.point  # R's Brent drops the name.
     else:
         require_finite(start)
-        outcome = _descend(method, objective, start.values, settings, lower, upper)
-        # Scaling there and back can round a parameter to just outside its bound.
-        found = np.clip(outcome.point * settings.parscale, lower, upper)
+        outcome = _descend(method, objective, start.values, settings)
+        found = (outcome.point * settings.parscale).clip(*bounds)
+        shaped = start.dress(found)
 
-    calls = _calls(method, objective, settings)
-    # SANN's `gr` proposes points, and is no gradient.
-    gradient = objective.finite_differences if method == "SANN" else objective.gradient
+    curvature = None
+    if hessian:
+        # The Hessian ignores the bounds, and SANN's `gr` proposes points instead of gradients.
+        unbounded = Objective(fn, None if method == "SANN" else gr, extra, start.names, settings)
+        curvature = hessian_frame(unbounded, found, None if method == "Brent" else start.names)
     return OptimResult(
-        named_vector(found, start.names) if start.names else found.reshape(start.shape, order="F"),
-        outcome.value * settings.fnscale,
-        outcome.convergence,
-        outcome.message,
-        hessian_frame(objective, gradient, found, start.names) if hessian else None,
-        _path(objective),
-        calls,
+        par=shaped,
+        value=outcome.value * settings.fnscale,
+        convergence=outcome.convergence,
+        message=outcome.message,
+        hessian=curvature,
+        path=_path(objective),
+        _calls=_calls(method, objective, settings),
     )
 
 
-def _read_bounds(lower: Parameters, upper: Parameters, start: Start) -> tuple[Vector, Vector]:
+def _read_bounds(lower: Parameters, upper: Parameters, start: Start) -> Vector:
     size = len(start.values)
-    lows, highs = one_for_each(lower, "'lower'", size), one_for_each(upper, "'upper'", size)
+    for what, names in [("lower", names_of(lower)), ("upper", names_of(upper))]:
+        # Bounds go by position, which would put these on the wrong parameters.
+        if names and start.names and names != start.names and set(names) <= set(start.names):
+            raise ArgumentError(f"'{what}' must name all of {start.names} in order, not {names}")
+    # As in R, a missing bound is no bound.
+    lows = np.fmax(one_for_each(lower, "'lower'", size), -math.inf)
+    highs = np.fmin(one_for_each(upper, "'upper'", size), math.inf)
     for position in np.flatnonzero((lows > highs) | (lows == math.inf) | (highs == -math.inf)):
         raise ArgumentError(
             f"the bounds of {describe_parameter(position.item(), start.names)} are crossed: "
             f"no number lies between 'lower' ({lows[position]:g}) and 'upper' ({highs[position]:g})"
         )
-    return lows, highs
+    return np.array([lows, highs])
 
 
-def _descend(
-    method: str, objective: Objective, par: Vector, control: Control, lower: Vector, upper: Vector
-) -> Outcome:
+def _descend(method: str, objective: Objective, par: Vector, control: Control) -> Outcome:
     if method == "Nelder-Mead" and len(par) == 1 and control.warn_1d_NelderMead:
         warn(
             "one-dimensional optimization by Nelder-Mead is unreliable:\n"
@@ -119,13 +125,11 @@ def _descend(
         )
     with np.errstate(all="ignore"):
         point = par / control.parscale
-        if method == "L-BFGS-B":
-            return lbfgsb(objective, point, control, lower, upper)
-        if control.maxit == 0 and method != "SANN":
+        if control.maxit == 0 and method not in ("SANN", "L-BFGS-B"):
             value = objective.initial_value(point)
             objective.evaluations = 0  # R does not count this one.
             return Outcome(point, value)
-        return _UNBOUNDED[method](objective, point, control)
+        return _DESCENTS[method](objective, point, control)
 
 
 def _search_interval(

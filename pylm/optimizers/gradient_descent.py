@@ -62,7 +62,7 @@ def _remaining_fall(moved: Vector, turned: Vector, gradient: Vector) -> float:
     The last change in value would be no guide: it is also small when a fixed step is tiny, or
     bounces from one side of a valley to the other.
     """
-    if not gradient.any() or not moved.any():
+    if not gradient.any():
         return 0.0
     curvature = moved @ turned / (moved @ moved)
     return float(gradient @ gradient / (2 * curvature)) if curvature > 0 else math.inf

@@ -1,6 +1,6 @@
 """Second derivatives, by central differences of the gradient."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -32,21 +32,19 @@ def optimHess(
     require_finite(start)
     settings = read_control(control, len(start.values))
     objective = Objective(fn, gr, extra, start.names, settings)
-    return hessian_frame(objective, objective.gradient, start.values, start.names)
+    return hessian_frame(objective, start.values, start.names)
 
 
-def hessian_frame(
-    objective: Objective, gradient: Callable[[Vector], Vector], par: Vector, names: list[str] | None
-) -> pd.DataFrame:
+def hessian_frame(objective: Objective, par: Vector, names: list[str] | None) -> pd.DataFrame:
     """The Hessian at `par`, both on the user's scale."""
     parscale = objective.parscale
     point, hessian = par / parscale, np.empty((len(par), len(par)))
     with np.errstate(all="ignore"):
         for axis, step in enumerate(objective.ndeps / parscale):
             point[axis] += step
-            above = gradient(point)
+            above = objective.gradient(point)
             point[axis] -= 2 * step
-            rise = objective.fnscale * (above - gradient(point))
+            rise = objective.fnscale * (above - objective.gradient(point))
             hessian[axis] = rise / (2 * step * parscale[axis] * parscale)
             point[axis] += step
     return matrix_frame((hessian + hessian.T) / 2, names, names)

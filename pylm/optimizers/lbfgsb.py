@@ -20,16 +20,13 @@ _ENDINGS = {
 }
 
 
-def lbfgsb(
-    objective: Objective, start: Vector, control: Control, lower: Vector, upper: Vector
-) -> Outcome:
+def lbfgsb(objective: Objective, start: Vector, control: Control) -> Outcome:
     from scipy.optimize import fmin_l_bfgs_b
 
     if len(start) == 0:
         return Outcome(start, objective.initial_value(start), 0, "NOTHING TO DO")
-    # A negative parscale swaps the bounds.
-    lower, upper = np.sort([lower / control.parscale, upper / control.parscale], axis=0)
-    start = np.clip(start, lower, upper)
+    assert objective.scaled_bounds is not None
+    lower, upper = objective.scaled_bounds
     latest = at_iterate = math.nan
     iterations = 0
 
@@ -42,19 +39,20 @@ def lbfgsb(
                 "L-BFGS-B needs finite values of 'fn', but it gives "
                 f"{latest * control.fnscale} at par = {point * control.parscale}"
             )
-        return latest, objective.gradient(point, (lower, upper))
+        return latest, objective.gradient(point)
 
     def accept(point: Vector) -> None:
         nonlocal iterations, at_iterate
         iterations, at_iterate = iterations + 1, latest
         objective.record(point, latest)
-        trace_iteration(control, iterations, latest, width=5)
+        if control.trace == 1:
+            trace_iteration(control, iterations, latest, width=5)
 
     if control.trace > 1:
-        _trace_problem(control, lower, upper)
+        _trace_problem(control, start, lower, upper)
     point, _, details = fmin_l_bfgs_b(
         value_and_gradient,
-        start,
+        np.clip(start, lower, upper),
         bounds=list(zip(lower, upper, strict=True)),
         m=control.lmm,
         factr=control.factr,
@@ -66,11 +64,18 @@ def lbfgsb(
     reason = str(details["task"])
     ending = next((ending for word, ending in _ENDINGS.items() if word in reason), None)
     outcome = Outcome(point, at_iterate, *ending or (51 if "WARN" in reason else 52, reason))
+    if control.trace > 1 and outcome.convergence == 0:
+        projected = point - np.clip(point - details["grad"], lower, upper)
+        print(f"\niterations {iterations}\nfunction evaluations {objective.evaluations}")
+        print(f"norm of the final projected gradient {np.abs(projected).max():g}")
+        print(f"final function value {outcome.value:g}\n")
     trace_end(control, iterations, outcome)
     return outcome
 
 
-def _trace_problem(control: Control, lower: Vector, upper: Vector) -> None:
+def _trace_problem(control: Control, start: Vector, lower: Vector, upper: Vector) -> None:
     print(f"N = {len(lower)}, M = {control.lmm} machine precision = {sys.float_info.epsilon:g}")
     if np.isinf([lower, upper]).all():
         print("This problem is unconstrained.")
+    elif ((start < lower) | (start > upper)).any():
+        print("The initial X is infeasible.  Restart with its projection.")

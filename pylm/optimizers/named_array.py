@@ -40,6 +40,14 @@ class NamedArray(np.ndarray[Any, np.dtype[np.float64]]):
     def copy(self, order: Any = "C") -> "NamedArray":
         return with_names(np.array(self, order=order), self.names)
 
+    def sort(self, *arguments: Any, **options: Any) -> None:
+        self.names = ()
+        super().sort(*arguments, **options)
+
+    def partition(self, *arguments: Any, **options: Any) -> None:
+        self.names = ()
+        super().partition(*arguments, **options)
+
     def _positions(self, key: Any) -> Any:
         if isinstance(key, str):
             if key not in self.names:

@@ -21,7 +21,7 @@ def nelder_mead(objective: Objective, start: Vector, control: Control) -> Outcom
         print(f"Stepsize computed as {step:f}")
 
     simplex = _Simplex(objective, start, value, step, control)
-    values, move, convergence = simplex.values, "BUILD", 0
+    move, convergence = "BUILD", 0
     while True:
         if move in ("BUILD", "SHRINK"):
             simplex.evaluate()
@@ -33,7 +33,7 @@ def nelder_mead(objective: Objective, start: Vector, control: Control) -> Outcom
         move = simplex.move()
         if move == "SHRINK" and not simplex.shrink():
             if control.trace:
-                print("Polytope size measure not decreasing")
+                print("Polytope size measure not decreased in shrink")
             convergence = DEGENERATE
             break
         if objective.evaluations > control.maxit:
@@ -44,7 +44,7 @@ def nelder_mead(objective: Objective, start: Vector, control: Control) -> Outcom
         print(f"    {objective.evaluations} function evaluations used")
     if objective.evaluations > control.maxit:
         convergence = 1
-    return Outcome(simplex.vertices[simplex.best], values[simplex.best], convergence)
+    return Outcome(simplex.vertices[simplex.best], simplex.values[simplex.best], convergence)
 
 
 class _Simplex:
@@ -56,8 +56,8 @@ class _Simplex:
         n = len(start)
         self.objective = objective
         # A spare first row holds minus the worst vertex, so that one sum gives the centroid.
-        self.rows = np.tile(start, (n + 2, 1))
-        self.vertices = list(self.rows[1:])
+        self.rows = start[None].repeat(n + 2, axis=0)
+        self.spare, *self.vertices = self.rows
         for axis, vertex in enumerate(self.vertices[1:]):
             vertex[axis] += step
         self.values = [value] * (n + 1)
@@ -89,7 +89,7 @@ class _Simplex:
         """Try to improve on the worst vertex, and give the name of the move in R's trace."""
         value_at, values, worst = self.objective.finite_value, self.values, self.worst
         vertex = self.vertices[worst]
-        self.rows[0] = -vertex
+        np.negative(vertex, self.spare)
         centroid = add_rows(self.rows) / self.count
         reflected = _blend(self.reflection, centroid, vertex)
         reflected_value = value_at(reflected)

@@ -34,7 +34,10 @@ class Outcome(NamedTuple):
 
 
 class Objective:
-    """Methods minimise ``fn(point * parscale) / fnscale`` over `point`, which they never edit."""
+    """Methods minimise ``fn(point * parscale) / fnscale`` over `point`, which they never edit.
+
+    `bounds` has two rows, the lower and the upper limits, on the user's scale.
+    """
 
     def __init__(
         self,
@@ -43,21 +46,26 @@ class Objective:
         extra: Mapping[str, object],
         names: list[str] | None,
         control: Control,
+        bounds: Vector | None = None,
     ) -> None:
         self.names = names
         self.parscale, self.fnscale, self.ndeps = control.parscale, control.fnscale, control.ndeps
         self.evaluations = self.gradients = 0
+        # A negative parscale swaps the bounds.
+        self.scaled_bounds = None if bounds is None else np.sort(bounds / self.parscale, axis=0)
         self.iterates: list[Vector] | None = [] if control.path else None
         # The methods silence NumPy for their own arithmetic. Its error state is a context
         # variable, so the user's functions keep theirs by running in the caller's context.
         self._context = contextvars.copy_context()
-        self._fn = self._prepare(bind(fn, "'fn'", extra))
-        self._gr = None if gr is None else self._prepare(bind(gr, "'gr'", extra))
+        self._fn = self._prepare(bind(fn, "'fn'", extra), bounds)
+        self._gr = None if gr is None else self._prepare(bind(gr, "'gr'", extra), bounds)
 
-    def _prepare(self, function: UserFunction) -> UserFunction:
+    def _prepare(self, function: UserFunction, bounds: Vector | None) -> UserFunction:
         run = partial(self._context.run, function)
         names = tuple(self.names or ())
-        return (lambda par: run(with_names(par, names))) if names else run
+        named: UserFunction = (lambda par: run(with_names(par, names))) if names else run
+        # Scaling there and back can round a parameter to just outside its bound.
+        return named if bounds is None else lambda par: named(par.clip(*bounds))
 
     @property
     def has_gr(self) -> bool:
@@ -75,7 +83,8 @@ class Objective:
         return self.value_at_par(point * self.parscale)
 
     def finite_value(self, point: Vector) -> float:
-        value = self.value(point)
+        self.evaluations += 1
+        value = self.value_at_par(point * self.parscale)
         return value if math.isfinite(value) else BARRIER
 
     def initial_value(self, point: Vector) -> float:
@@ -104,21 +113,19 @@ class Objective:
             )
         return result
 
-    def gradient(self, point: Vector, bounds: tuple[Vector, Vector] | None = None) -> Vector:
+    def gradient(self, point: Vector) -> Vector:
         self.gradients += 1
         if self._gr is None:
-            return self.finite_differences(point, bounds)
+            return self._finite_differences(point)
         gradient = self.call_gr(point) * self.parscale / self.fnscale
         return self._checked(gradient, point, "value of the gradient 'gr'")
 
-    def finite_differences(
-        self, point: Vector, bounds: tuple[Vector, Vector] | None = None
-    ) -> Vector:
+    def _finite_differences(self, point: Vector) -> Vector:
         """Central differences, cut short on a side where they would leave the bounds."""
         above, below = point + self.ndeps, point - self.ndeps
         widths = self.ndeps + self.ndeps
-        if bounds is not None:
-            lower, upper = bounds
+        if self.scaled_bounds is not None:
+            lower, upper = self.scaled_bounds
             widths = np.where(above > upper, upper - point, self.ndeps)
             widths += np.where(below < lower, point - lower, self.ndeps)
             widths[widths == 0] = math.inf  # A parameter that its bounds fix has no slope.

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from pylm.printing.labels import named_vector
@@ -29,9 +30,10 @@ class OptimResult(Report):
     @property
     def counts(self) -> "pd.Series[Any]":
         """How often `fn` and the gradient were asked for; NaN where R has NA."""
-        # Objects, since NaN would turn the counts into floats, and 100000 would print as 1e+05.
         calls = [float("nan") if count is None else count for count in self._calls]
-        return named_vector(pd.array(calls, dtype=object), ("function", "gradient"))
+        # Beside a NaN the count would turn into a float, and 100000 would print as 1e+05.
+        kind = object if None in self._calls else np.int64
+        return named_vector(np.array(calls, dtype=kind), ("function", "gradient"))
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         shown = ["par", "value", "counts", "convergence", "message"]

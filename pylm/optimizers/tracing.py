@@ -17,4 +17,5 @@ def trace_iteration(control: Control, iteration: int, value: float, width: int =
 def trace_end(control: Control, iterations: int, outcome: Outcome) -> None:
     if control.trace:
         print(f"final  value {outcome.value:f} ")
-        print(f"stopped after {iterations} iterations" if outcome.convergence else "converged")
+        stopped = outcome.convergence or iterations >= control.maxit
+        print(f"stopped after {iterations} iterations" if stopped else "converged")

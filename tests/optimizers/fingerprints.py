@@ -1,6 +1,6 @@
 """Digest every bit of every point that each method tries, and of its answer, for paths.toml.
 
-The objectives there use only operations that IEEE 754 rounds exactly, so any machine gives R's bits.
+The objectives there use only operations that IEEE 754 rounds exactly, so R's bits are portable.
 """
 
 import hashlib
