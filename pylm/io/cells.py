@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from pylm.io.layout import Layout, lines_of, open_quote, records
@@ -29,7 +30,7 @@ def read_cells(
     as_text = {at for at in positions if at in as_text or at not in layout.plain}
     even = options.nrows is None and all(len(row) == width for row in layout.sample)
     cells = _parse(text, layout, options, positions, as_text) if even and layout.sample else None
-    if cells is None or (_may_be_uneven(cells, width) and not _is_even(text, layout)):
+    if cells is None or not _is_even(text, layout, cells):
         text = _even_rows(text, layout, options)
         layout = replace(layout, sep=",", quote='"', skip=0)
         cells = _parse(text, layout, options, positions, as_text)
@@ -75,33 +76,53 @@ def _parse(
         raise ReadError("it is not text, or not all in UTF-8", remedy) from None
 
 
-def _may_be_uneven(cells: pd.DataFrame, width: int) -> bool:
-    """pandas pads short rows, cuts long ones when it picks columns, and lets quotes span rows."""
-    if cells.shape[1] < width:
-        return True
-    last = cells[width - 1]
-    has_gaps = last.hasnans if last.dtype.kind in "if" else (last.isna() | (last == "")).any()
-    texts = (column for _, column in cells.items() if column.dtype == "str")
-    return bool(has_gaps) or any(column.str.contains("\n", regex=False).any() for column in texts)
+def _is_even(text: Content, layout: Layout, cells: pd.DataFrame) -> bool:
+    """Whether each row read was one full line, by the cheapest proof that serves.
+
+    pandas pads short rows, keeps rows of bare separators, cuts long rows when it picks columns,
+    and lets a quote span rows.
+    """
+    width, lines = len(layout.names), layout.skip + len(cells)
+    gaps = _is_blank(cells.iloc[:, -1])
+    has_blank_row = gaps.any() and cells[gaps].apply(_is_blank).all(axis="columns").any()
+    if has_blank_row and _has_empty_row(text, layout):
+        return False
+    if cells.shape[1] == width:
+        all_numbers = all(dtype.kind in "if" for dtype in cells.dtypes)
+        if not gaps.any() and (all_numbers or _count(text, "\n") == lines):
+            return True
+        if all_numbers and layout.sep != " " and layout.skip <= 1:
+            return _count(text, layout.sep) == lines * (width - 1)
+    return _lines_match(text, layout)
 
 
-def _is_even(text: Content, layout: Layout) -> bool:
-    """A quick proof that each line is one full row, from its separators and quotes alone."""
-    if layout.sep == " " or layout.skip > 1:
+def _is_blank(column: "pd.Series[Any]") -> "pd.Series[bool]":
+    return column.isna() | (column == "") if column.dtype == "str" else column.isna()
+
+
+def _count(text: Content, mark: str) -> int:
+    blocks = (np.frombuffer(block, np.uint8) for block in text.blocks())
+    return sum(int(np.count_nonzero(block == ord(mark))) for block in blocks)
+
+
+def _has_empty_row(text: Content, layout: Layout) -> bool:
+    empty_row = re.compile(b"\n[%b ]+\r?(?:\n|$)" % re.escape(layout.sep + layout.quote).encode())
+    return any(empty_row.search(b"\n" + block) for block in text.blocks())
+
+
+def _lines_match(text: Content, layout: Layout) -> bool:
+    """Whether every line has a row's separators, going by them and the quotes alone."""
+    if layout.sep == " ":
         return False
     sep, quote = layout.sep.encode(), layout.quote.encode()
     others = bytes(set(range(256)) - set(sep + quote + b"\n"))
-    empty_row = re.compile(b"\n[%b ]+\r?(?:\n|$)" % re.escape(sep + quote))
     skeletons: set[bytes] = set()
     for number, block in enumerate(text.blocks()):
-        if empty_row.search(b"\n" + block):
-            return False
-        lines = block.translate(None, others).removesuffix(b"\n").split(b"\n")
+        lines = block.rstrip(b"\r\n").translate(None, others).split(b"\n")
         skeletons.update(lines if number else lines[layout.skip :])
     if quote:
-        skeletons = {
-            re.sub(b"%b.*?%b" % ((re.escape(quote),) * 2), b"", line) for line in skeletons
-        }
+        quoted = re.compile(re.escape(quote) + b".*?" + re.escape(quote))
+        skeletons = {quoted.sub(b"", line) for line in skeletons}
     return skeletons <= {sep * (len(layout.names) - 1)}
 
 

@@ -38,8 +38,8 @@ class ColumnTyper:
         """Type a column from `read_cells`, as the class `kind` if one is asked for."""
         if cells.dtype.kind in "if":
             return self._convert_numbers(cells, name, _ALIASES.get(kind or "", kind))
-        codes, distinct = pd.factorize(cells.fillna(""))
-        written = pd.Series(distinct, dtype="str")
+        codes, distinct = _distinct(cells.fillna(""))
+        written = pd.Series(distinct.array, dtype="str")
         texts = written.str.strip()
         if not texts.str.isascii().all():
             texts = texts.str.replace("\u00a0", " ").str.normalize("NFC")
@@ -86,7 +86,7 @@ class ColumnTyper:
             # Counted both ways, since one stray spelling may fill most rows.
             by_row = np.average(fits, weights=np.bincount(codes)[values.index])
             share = max(by_row, fits.mean())
-            if share > 0.5 and kind != "logical":
+            if share >= 0.5 and kind != "logical":
                 self._doubt(self._stray(values[~fits], codes, name, kind), surely=share >= 0.9)
                 return "character"
         if _are_quantities(glance):
@@ -124,6 +124,13 @@ class ColumnTyper:
         numbers = parse_numbers(values, name, given=self.options.dec, shown=self.dec)
         is_whole = ((numbers == numbers.round()) & (numbers.abs() < 2**53)).all()
         return numbers.astype("int64") if complete and is_whole else numbers
+
+
+def _distinct(cells: "pd.Series[str]") -> tuple[np.ndarray, "pd.Index[str]"]:
+    """Codes and the texts that they point to, so that a repeated text is looked at once."""
+    if len(cells) > _GLANCE and cells.iloc[:_GLANCE].is_unique:
+        return np.arange(len(cells)), pd.Index(cells)
+    return pd.factorize(cells)
 
 
 def _keep_as_text(name: str) -> Remedy:

@@ -15,6 +15,10 @@ from pylm.io.sources import Content
 _SAMPLE_ROWS = 100
 _SNIFFED_LINES = 50
 _PREAMBLE_ROWS = 30
+# Quoted text, and a decimal comma between semicolons or tabs, hold no separator.
+_WHOLE_FIELD = re.compile(
+    r'"[^"]*"|(?<=[;\t])-?\d+,\d+(?=[;\t]|$)|^-?\d+,\d+(?=[;\t])', re.MULTILINE
+)
 
 Row = list[str]
 
@@ -91,7 +95,7 @@ def find_layout(text: Content, options: ReadOptions) -> Layout:
 def _separator(text: Content) -> str:
     """CleverCSV's choice among the marks that most rows hold outside quotes."""
     start = "".join(islice(filter(str.strip, lines_of(text)), _SNIFFED_LINES))
-    lines = re.sub(r'"[^"]*"', "text", start).splitlines()
+    lines = _WHOLE_FIELD.sub("field", start).splitlines()
     # Titles are at the top, so the lower half is the table.
     body = lines[len(lines) // 2 :]
     marks = [sep for sep in "\t;,|" if 2 * sum(sep in line for line in body) >= len(body)]

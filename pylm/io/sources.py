@@ -28,6 +28,8 @@ _DECOMPRESSORS: dict[bytes, Callable[[bytes], bytes]] = {
 # Code pages cannot be told apart by the few accents in a table, so only the commonest is tried.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _OTHER_SCRIPT = re.compile(r"[^\x00-\x7f\xa0]{4}")
+# R's write.table puts a backslash before a quote inside text, where CSV doubles it.
+_ESCAPED_QUOTE = re.compile(rb'\\"\w')
 _NAME_THE_ENCODING = Remedy("fileEncoding", "cp1251", "or whichever encoding it has")
 
 
@@ -112,10 +114,11 @@ def _unzip(content: Content) -> Content:
 def as_utf8(content: Content, options: ReadOptions) -> Content:
     """The text in UTF-8. Skipped lines and comments are blanked, so lines keep their numbers."""
     encoding = options.fileEncoding or _detect_encoding(content)
-    if encoding in ("ascii", "utf-8") and not (options.skip or options.comment_char):
-        start = content.read(_BLOCK_BYTES)
-        if not re.search(rb"\r[^\n]", start) and b"\0" not in start:
-            return content
+    start = content.read(_BLOCK_BYTES // 8)
+    escapes_quotes = _ESCAPED_QUOTE.search(start) is not None
+    needs_edits = options.skip or options.comment_char or escapes_quotes
+    if encoding in ("ascii", "utf-8") and not (needs_edits or re.search(rb"\r[^\n]|\0", start)):
+        return content
     try:
         codec = re.sub("(?i)-bom$", "", encoding)
         text = io.TextIOWrapper(content.open(), codec)
@@ -128,6 +131,8 @@ def as_utf8(content: Content, options: ReadOptions) -> Content:
     guessed_code_page = not options.fileEncoding and not encoding.startswith("utf")
     if guessed_code_page and _OTHER_SCRIPT.search(decoded):
         raise ReadError("the text is neither Unicode nor Western European", _NAME_THE_ENCODING)
+    if escapes_quotes:
+        decoded = decoded.replace('\\"', '""')
     if options.skip:
         decoded = "\n" * options.skip + "".join(decoded.split("\n", options.skip)[options.skip :])
     if options.comment_char:

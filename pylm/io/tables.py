@@ -195,7 +195,7 @@ def _row_names(cells: "pd.Series[Any]", *, asked: bool) -> "pd.Index[Any] | None
     """The index that a column of labels gives, or None if it holds data after all."""
     count = len(cells)
     if cells.dtype.kind == "i" and any(
-        pd.RangeIndex(at, at + count).equals(pd.Index(cells)) for at in (1, 0)
+        pd.RangeIndex(at, at + count).equals(pd.Index(cells)) for at in ((1,) if asked else (1, 0))
     ):
         return pd.RangeIndex(count)
     labels = pd.Index(cells.astype("str").str.strip().array)

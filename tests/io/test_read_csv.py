@@ -231,3 +231,13 @@ def test_other_separators_inside_names_and_values(sep):
     pd.testing.assert_frame_equal(
         read(frame.to_csv(sep=sep, index=False), check_names=False), frame
     )
+
+
+def test_quotes_as_write_table_escapes_them():
+    assert read('"a" "y"\n"1" "say \\"hi\\" now" 1\n"2" "b" 2\n')["a"][0] == 'say "hi" now'
+
+
+@pytest.mark.parametrize("row", ["1,2", "1,2,3,4", '1,2,"3\n1,2,3\n1,2,3"'])
+def test_late_uneven_row_among_numbers_with_gaps(row):
+    with pytest.raises(ReadError, match="line 402"):
+        read("a,b,c\n" + "1,2,3\n1,2,\n" * 200 + row + "\n1,2,3\n")
