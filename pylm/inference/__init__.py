@@ -1,5 +1,6 @@
 """One module for each verb, with its result type and its layout."""
 
+from pylm.inference import robust  # noqa: F401  (it registers methods)
 from pylm.inference.extract import (
     coef,
     deviance,

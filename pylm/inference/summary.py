@@ -10,8 +10,15 @@ from pylm.inference.describe import FrameSummary, VectorSummary, summarise_data
 from pylm.inference.dispatch import Verb, refuse
 from pylm.inference.glm_summary import GeneralisedSummary, summarise_glm
 from pylm.inference.lm_summary import LinearSummary, summarise_lm, summarise_responses
+from pylm.inference.quantile_summary import (
+    QuantileSummaries,
+    QuantileSummary,
+    summarise_quantiles,
+    summarise_rq,
+)
 from pylm.models.glm import GeneralisedModel
 from pylm.models.lm import LinearModel, MultipleResponses
+from pylm.models.rq import MultipleQuantiles, QuantileModel
 from pylm.printing.report import Report
 
 summary_verb = Verb("summary")
@@ -20,6 +27,8 @@ summary_verb.register(Report)(lambda report, **_: refuse("summary", report))
 summary_verb.register(LinearModel)(summarise_lm)
 summary_verb.register(GeneralisedModel)(summarise_glm)
 summary_verb.register(MultipleResponses)(summarise_responses)
+summary_verb.register(QuantileModel)(summarise_rq)
+summary_verb.register(MultipleQuantiles)(summarise_quantiles)
 
 
 @overload
@@ -28,6 +37,14 @@ def summary(x: LinearModel, *, correlation: bool = ...) -> LinearSummary: ...
 def summary(
     x: GeneralisedModel, *, dispersion: float | None = ..., correlation: bool = ...
 ) -> GeneralisedSummary: ...
+@overload
+def summary(
+    x: QuantileModel, *, se: str = ..., covariance: bool = ..., hs: bool = ...
+) -> QuantileSummary: ...
+@overload
+def summary(
+    x: MultipleQuantiles, *, se: str = ..., covariance: bool = ..., hs: bool = ...
+) -> QuantileSummaries: ...
 @overload
 def summary(x: pd.DataFrame, *, maxsum: int = ..., digits: int = ...) -> FrameSummary: ...
 @overload

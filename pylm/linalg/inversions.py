@@ -3,17 +3,16 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
-Indices = NDArray[np.intp]
+from pylm.linalg.blocks import Integers
 
 
-def count_inversions(permutation: Indices) -> int:
+def count_inversions(permutation: Integers) -> int:
     """How many pairs have the larger value first."""
     return sum(int((stops - starts).sum()) for _, _, starts, stops in _levels(permutation))
 
 
-def inversions(permutation: Indices, every: float = 1) -> tuple[Indices, Indices]:
+def inversions(permutation: Integers, every: float = 1) -> tuple[Integers, Integers]:
     """The larger and smaller values of all such pairs, or of about one in `every` at random."""
     random = np.random.default_rng(0)
     larger, smaller = [], []
@@ -33,7 +32,7 @@ def inversions(permutation: Indices, every: float = 1) -> tuple[Indices, Indices
     return np.concatenate(larger), np.concatenate(smaller)
 
 
-def _levels(permutation: Indices) -> Iterator[tuple[Indices, Indices, Indices, Indices]]:
+def _levels(permutation: Integers) -> Iterator[tuple[Integers, Integers, Integers, Integers]]:
     """Sort the inversions by the highest bit in which their two values differ.
 
     For each bit, this gives `low, high, starts, stops`, where `low[i]` comes after the larger

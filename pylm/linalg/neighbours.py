@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from pylm.linalg.blocks import Array, Integers
+
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
 
 # Distances this close are equal: 0.3 − 0.2 and 0.2 − 0.1 differ only by rounding.
 _TIE = 1e-9
@@ -20,7 +20,7 @@ _THREADED_QUERIES = 2000
 class Neighbourhoods:
     """Finds the k points nearest to a query, and with them every point tied with the k-th."""
 
-    def __init__(self, points: Floats, k: int) -> None:
+    def __init__(self, points: Array, k: int) -> None:
         from scipy.spatial import KDTree
 
         self._k = k
@@ -29,18 +29,19 @@ class Neighbourhoods:
         self._population = np.bincount(self._site_of_point)
         self._tree = KDTree(sites, leafsize=16, balanced_tree=False)
 
-    def means(self, queries: Floats, values: Floats) -> Floats:
+    def means(self, queries: Array, values: Array) -> Array:
         """The mean of the points' `values` around each query."""
         totals = np.bincount(self._site_of_point, values)
-        owners, sites, sizes = self._members(queries)
-        return np.bincount(owners, totals[sites], len(queries)) / sizes
+        owners, sites = self._members(queries)
+        sizes = np.bincount(owners, self._population[sites], len(queries))
+        return np.asarray(np.bincount(owners, totals[sites], len(queries)) / sizes)
 
-    def shares(self, queries: Floats, codes: Indices, classes: int) -> Floats:
+    def shares(self, queries: Array, codes: Integers, classes: int) -> Array:
         """The share of each class around each query, one column a class."""
         votes = self._votes(queries, codes, classes).toarray()
         return np.asarray(votes / votes.sum(axis=1, keepdims=True))
 
-    def winners(self, queries: Floats, codes: Indices, classes: int) -> Indices:
+    def winners(self, queries: Array, codes: Integers, classes: int) -> Integers:
         """The commonest class around each query; the lowest code where several are."""
         votes = self._votes(queries, codes, classes)
         starts = votes.indptr[:-1]
@@ -48,16 +49,16 @@ class Neighbourhoods:
         leaders = np.where(votes.data == most, votes.indices, classes)
         return np.minimum.reduceat(leaders, starts).astype(np.intp)
 
-    def _votes(self, queries: Floats, codes: Indices, classes: int) -> "csr_array[np.float64]":
+    def _votes(self, queries: Array, codes: Integers, classes: int) -> "csr_array[np.float64]":
         from scipy.sparse import csr_array
 
-        owners, sites, _ = self._members(queries)
+        owners, sites = self._members(queries)
         members = csr_array((np.ones(sites.size), (owners, sites)), (len(queries), self._tree.n))
         ballots = (np.ones(codes.size), (self._site_of_point, codes))
         return members @ csr_array(ballots, (self._tree.n, classes))
 
-    def _members(self, queries: Floats) -> tuple[Indices, Indices, Floats]:
-        """Pairs of a query and a site in its neighbourhood, and each neighbourhood's size."""
+    def _members(self, queries: Array) -> tuple[Integers, Integers]:
+        """Pairs of a query and a site in its neighbourhood."""
         owners, members = [np.empty(0, np.intp)], [np.empty(0, np.intp)]
         pending, reach = _in_spatial_order(queries), self._k + 1
         while pending.size:
@@ -72,18 +73,18 @@ class Neighbourhoods:
                 owners.append(np.repeat(batch, inside.sum(axis=1)))
                 members.append(sites[inside])
             pending, reach = np.concatenate(unfinished), 2 * reach
-        owner, member = np.concatenate(owners), np.concatenate(members)
-        return owner, member, np.bincount(owner, self._population[member], len(queries))
+        return np.concatenate(owners), np.concatenate(members)
 
-    def _nearest(self, queries: Floats, reach: int) -> tuple[Indices, NDArray[np.bool_]]:
+    def _nearest(self, queries: Array, reach: int) -> tuple[Integers, NDArray[np.bool_]]:
         """The nearest sites, and which of them are no farther than the k-th point."""
         workers = -1 if len(queries) >= _THREADED_QUERIES else 1
-        distances, sites = self._tree.query(queries, range(1, reach + 1), workers=workers)
+        found = self._tree.query(queries, range(1, reach + 1), workers=workers)
+        distances, sites = map(np.asarray, found)
         kth = (self._population[sites].cumsum(axis=1) >= self._k).argmax(axis=1, keepdims=True)
         return sites, distances <= np.take_along_axis(distances, kth, axis=1) * (1 + _TIE)
 
 
-def _distinct_rows(points: Floats) -> tuple[Floats, Indices]:
+def _distinct_rows(points: Array) -> tuple[Array, Integers]:
     """The distinct rows, and the place of each point among them."""
     if any(np.diff(np.sort(column)).all() for column in points.T):
         return points, np.arange(len(points))
@@ -94,7 +95,7 @@ def _distinct_rows(points: Floats) -> tuple[Floats, Indices]:
     return points[order[is_first]], places
 
 
-def _in_spatial_order(queries: Floats) -> Indices:
+def _in_spatial_order(queries: Array) -> Integers:
     """An order in which successive queries visit the same part of the tree, still in cache."""
     from scipy.spatial import KDTree
 

@@ -9,10 +9,8 @@ and the order among tied rows are the classical ones, which quantreg follows too
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
+from pylm.linalg.blocks import Array, Integers
 
 TOLERANCE = float(np.finfo(float).eps) ** (2 / 3)
 _FEW_ROWS = 1024
@@ -22,11 +20,11 @@ _FEW_ROWS = 1024
 class Vertex:
     """An optimal plane: the rows that it passes through, and whether one is free to leave it."""
 
-    rows: Indices
+    rows: Integers
     on_flat_edge: bool
 
 
-def descend(x: Floats, y: Floats, tau: float, max_steps: int) -> Vertex | None:
+def descend(x: Array, y: Array, tau: float, max_steps: int) -> Vertex | None:
     """Walk from the zero plane to the optimum, for `x` of full rank; None if the steps run out."""
     n, p = x.shape
     # edges[j] is how fast each residual falls along the j-th way out of the vertex.
@@ -76,7 +74,7 @@ def descend(x: Floats, y: Floats, tau: float, max_steps: int) -> Vertex | None:
     return None
 
 
-def _rows_met(distances: Floats, rates: Floats, gain: float) -> Indices:
+def _rows_met(distances: Array, rates: Array, gain: float) -> Integers:
     """The rows in the order met, up to the one at which their rates have used up the gain."""
     if distances.size <= _FEW_ROWS:
         order = distances.argsort()
@@ -90,11 +88,12 @@ def _rows_met(distances: Floats, rates: Floats, gain: float) -> Indices:
         near = (distances <= np.partition(distances, batch)[batch]).nonzero()[0]
         if near.size == distances.size or rates[near].sum() >= gain:
             order = near[distances[near].argsort(kind="stable")]
-            return order[: rates[order].cumsum().searchsorted(gain) + 1]
+            last = int(rates[order].cumsum().searchsorted(gain))
+            return np.asarray(order[: last + 1])
         batch *= 6
 
 
-def _rows_met_in_turn(distances: Floats, rates: Floats, gain: float) -> Indices:
+def _rows_met_in_turn(distances: Array, rates: Array, gain: float) -> Integers:
     """The same among ties: the first of the nearest goes, and the last in line takes its place."""
     line, waiting = np.arange(distances.size), distances.copy()
     met = []
@@ -108,7 +107,7 @@ def _rows_met_in_turn(distances: Floats, rates: Floats, gain: float) -> Indices:
     return np.array(met)
 
 
-def _pivot(tableau: Floats, edge: int, row: int) -> None:
+def _pivot(tableau: Array, edge: int, row: int) -> None:
     """Combine the edges so that only `edge` moves the plane off `row`."""
     rates = tableau[edge].copy()
     multiples = tableau[:, row] / rates[row]

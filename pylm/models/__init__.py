@@ -10,7 +10,10 @@ from pylm.models.families import (
     quasipoisson,
 )
 from pylm.models.glm import glm
+from pylm.models.knn import knn
 from pylm.models.lm import lm
+from pylm.models.rq import rq
+from pylm.models.theil_sen import theil_sen
 
 __all__ = [
     "Gamma",
@@ -18,8 +21,11 @@ __all__ = [
     "gaussian",
     "glm",
     "inverse_gaussian",
+    "knn",
     "lm",
     "poisson",
     "quasibinomial",
     "quasipoisson",
+    "rq",
+    "theil_sen",
 ]

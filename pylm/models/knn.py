@@ -1,0 +1,171 @@
+"""Classification and regression by nearest neighbours."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import helmert
+
+from pylm.design.designs import Design, learn_design
+from pylm.design.encodings import Categorical
+from pylm.design.frames import ModelFrame
+from pylm.errors import ArgumentError, DataError, FormulaError
+from pylm.linalg.blocks import Array
+from pylm.linalg.neighbours import Neighbourhoods
+from pylm.linalg.panels import design_matrix
+from pylm.models.fit import Fit, fit_model
+from pylm.models.request import Request, numeric_response
+from pylm.printing.text import counted, join_lines, strwrap
+from pylm.rlang.coercion import as_factor
+from pylm.rlang.values import Factor, Logical, Matrix, Text
+from pylm.syntax.deparse import variable_label
+from pylm.syntax.formulas import Formula
+
+# A spread this small beside a column's size is rounding error.
+_CONSTANT = 1e-14
+
+
+def knn(
+    formula: str | Formula,
+    data: object = None,
+    k: int = 5,
+    scale: bool = False,
+    *,
+    subset: object = None,
+    na_action: object = None,
+    scope: Mapping[str, object] | None = None,
+) -> NearestNeighbours:
+    """Predict from the `k` nearest rows: their commonest class, or the mean of a numeric response.
+
+    Distance is Euclidean, after dividing each column by its standard deviation if `scale` is set.
+    Every row as near as the k-th counts too, and a tied vote goes to the earliest level.
+
+    >>> fit = knn("Species ~ .", data=iris, k=3)
+    >>> predict(fit, iris.iloc[[0, 60, 120]]).tolist()
+    ['setosa', 'versicolor', 'virginica']
+    """
+    return fit_model(NearestNeighbours, knn, locals())
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class NearestNeighbours(Fit):
+    """The result of `knn`. `spreads` divide the columns; `classes` is None for a regression."""
+
+    function = "knn"
+    design: Design
+    k: int
+    spreads: Array | None
+    classes: Factor | None
+
+    @classmethod
+    def estimate(cls, request: Request) -> Self:
+        k, scale = request["k"], request["scale"]
+        if not isinstance(scale, bool | np.bool_):
+            raise ArgumentError(f"'scale' must be True or False, not {scale!r}")
+        frame = request.frame()
+        if not (isinstance(k, Real) and 1 <= float(k) <= frame.size and float(k).is_integer()):
+            raise ArgumentError(
+                f"'k' must be a whole number from 1 to the {counted(frame.size, 'row')} in use,"
+                f" not {k!r}"
+            )
+        if not frame.terms.terms or frame.terms.offsets:
+            raise FormulaError("knn() needs at least one predictor, and takes no offset")
+        design = _equidistant_levels(request.design(frame), frame)
+        spreads = _spreads(design, frame) if scale else None
+        response = frame.value(frame.response_label)
+        classes = as_factor(response) if isinstance(response, Factor | Text | Logical) else None
+        if classes is None:
+            numeric_response(frame)
+        return cls(request.origin(), frame, design, int(float(k)), spreads, classes)
+
+    @property
+    def fitted_values(self) -> pd.Series[Any]:
+        """The predictions for the fitted rows, each of which is among its own neighbours."""
+        return self.predictions(self.frame)
+
+    @property
+    def residuals(self) -> pd.Series[float]:
+        if self.classes is not None:
+            raise ArgumentError("residuals() does not apply to a classification from knn()")
+        return self.frame.by_row(numeric_response(self.frame) - self._means(self.frame))
+
+    def predictions(self, frame: ModelFrame) -> pd.Series[Any]:
+        """The winning class, or the mean response, for each row of `frame`."""
+        if self.classes is None:
+            return frame.by_row(self._means(frame))
+        codes, levels = self.classes.codes, self.classes.levels
+        winners = self._neighbourhoods.winners(self._points(frame), codes, len(levels))
+        padded = frame.by_row(winners.astype(float), fill=-1)
+        # Truth values stay so, or comparing them with the response would always fail.
+        is_logical = isinstance(self.frame.variables[self.frame.response_label].value, Logical)
+        labels = pd.Index([level == "TRUE" for level in levels] if is_logical else levels)
+        dtype = pd.CategoricalDtype(labels, self.classes.ordered)
+        return pd.Series(pd.Categorical.from_codes(padded.to_numpy(int), dtype=dtype), padded.index)
+
+    def shares(self, frame: ModelFrame) -> pd.DataFrame:
+        """Each class's share of the vote, for each row of `frame`."""
+        assert self.classes is not None
+        codes, levels = self.classes.codes, self.classes.levels
+        shares = self._neighbourhoods.shares(self._points(frame), codes, len(levels))
+        return frame.by_row(shares, levels)
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        task = "regression" if self.classes is None else "classification"
+        scaled = "scaled " * (self.spreads is not None)
+        predictors = counted(len(self.terms.terms), f"{scaled}predictor")
+        lines = [f"{self.k}-nearest-neighbour {task}: {counted(self.nobs, 'row')}, {predictors}"]
+        if omission := self.omission_text():
+            lines.append(f"  ({omission})")
+        if self.classes is not None:
+            lines += strwrap(f"Classes: {', '.join(self.classes.levels)}", exdent=2)
+        return f"\nCall:\n{self.call_text()}\n\n{join_lines(lines)}\n"
+
+    def __getstate__(self) -> dict[str, object]:
+        # The tree is SciPy's own object, which another release might not read.
+        return {name: value for name, value in vars(self).items() if name != "_neighbourhoods"}
+
+    @cached_property
+    def _neighbourhoods(self) -> Neighbourhoods:
+        return Neighbourhoods(self._points(self.frame), self.k)
+
+    def _means(self, frame: ModelFrame) -> Array:
+        return self._neighbourhoods.means(self._points(frame), numeric_response(self.frame))
+
+    def _points(self, frame: ModelFrame) -> Array:
+        for label in set(frame.infinite).intersection(self.design.labels(frame)):
+            raise DataError(f"'{label}' has infinite values (Inf), which have no nearest rows")
+        points = _coordinates(self.design, frame)
+        return points if self.spreads is None else points / self.spreads
+
+
+def _equidistant_levels(design: Design, frame: ModelFrame) -> Design:
+    """Put any two levels 1 apart. Dummies would put the baseline nearer than the others."""
+    names = dict(zip(frame.terms.labels, map(variable_label, frame.terms.variables), strict=True))
+    codings = {
+        names[factor.label]: Matrix(helmert(len(factor.levels)).T / math.sqrt(2))
+        for factor in design.encodings
+        if isinstance(factor, Categorical)
+    }
+    return learn_design(frame.terms, frame, codings) if codings else design
+
+
+def _coordinates(design: Design, frame: ModelFrame) -> Array:
+    return design_matrix(design.layout, design.block(frame))[:, int(design.terms.intercept) :]
+
+
+def _spreads(design: Design, frame: ModelFrame) -> Array:
+    """Standard deviations: one for all of a factor's columns, and 1 for a constant column."""
+    points = _coordinates(design, frame)
+    spreads = (points - points[0]).std(axis=0, ddof=min(1, len(points) - 1))
+    spreads[spreads <= _CONSTANT * np.abs(points[0])] = 0.0
+    for group in design.layout.groups[design.terms.intercept :]:
+        columns = np.subtract(group.columns, design.terms.intercept)
+        spreads[columns] = math.hypot(*spreads[columns]) or 1.0
+    return spreads
