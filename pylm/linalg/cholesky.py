@@ -15,7 +15,7 @@ def factorise(gram: Array, width: int) -> Triangle:
     squares = gram.diagonal()
     factor, kept = _in_order(gram[:width, :width], _DOUBTFUL_PIVOT * squares[:width])
     effects = _forward(factor if len(kept) == width else factor[:, kept], gram[kept, width:])
-    unexplained = np.maximum(squares[width:] - np.vecdot(effects, effects, axis=0), 0.0)
+    unexplained = np.maximum(squares[width:] - np.square(effects).sum(axis=0), 0.0)
     return Triangle(factor, effects, np.sqrt(unexplained), kept)
 
 

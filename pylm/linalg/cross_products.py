@@ -1,7 +1,7 @@
 """The weighted cross-products of [X y]: BLAS for numbers, sums by code for factors."""
 
 from collections.abc import Iterable
-from itertools import accumulate, combinations_with_replacement
+from itertools import accumulate, combinations_with_replacement, pairwise
 from math import prod
 
 import numpy as np
@@ -35,20 +35,20 @@ def cross_products(expansion: Expansion, panels: Iterable[Panel]) -> Array:
         return dense
 
     ends = list(accumulate((coding.width for _, coding in coded), initial=height))
-    spans = [slice(start, end) for start, end in zip(ends, ends[1:], strict=False)]
+    spans = [slice(start, end) for start, end in pairwise(ends)]
     gram = np.empty((ends[-1], ends[-1]))
     gram[:height, :height] = dense
     for span, sums, (_, coding) in zip(spans, by_cell, coded, strict=True):
         gram[span, :height] = coding.to_columns(sums)
         gram[:height, span] = gram[span, :height].T
     for (a, b), factors in shared.items():
-        (first, first_coding), (second, second_coding) = coded[a], coded[b]
+        (left, first_coding), (right, second_coding) = coded[a], coded[b]
         codes = np.unravel_index(np.arange(len(tables[a, b])), [levels[f] for f in factors], "F")
         first_cells, second_cells = (
             np.ravel_multi_index(
                 [codes[factors.index(f)] for f in own], [levels[f] for f in own], order="F"
             )
-            for own in (first.factors, second.factors)
+            for own in (left.factors, right.factors)
         )
         table = np.zeros((first_coding.cells, second_coding.cells))
         table[first_cells, second_cells] = tables[a, b]

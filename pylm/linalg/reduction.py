@@ -1,5 +1,6 @@
 """Reduce the rows to a triangle, by cross-products where that is safe and else by QR."""
 
+import operator
 from collections.abc import Callable, Iterator
 from functools import partial, reduce
 from typing import NamedTuple
@@ -59,7 +60,7 @@ class _Pass:
     def __init__(
         self, layout: Layout, rows: Rows, working: Working | None, keep_codes: bool
     ) -> None:
-        sums = rows.reduce(partial(_weighted_sums, layout), np.add)
+        sums = rows.reduce(partial(_weighted_sums, layout), operator.add)
         means = sums / sums[0] if layout.intercept and sums[0] > 0 else np.zeros_like(sums)
         means[0] = 0.0
         self.working = working or _observed
@@ -141,7 +142,7 @@ def _by_cross_products(
         return None
     if triangle.rank < width:
         probes = _null_probes(triangle, lengths, empty[:width])
-        left = rows.reduce(partial(loader.lengths, probes), np.hypot)
+        left = rows.reduce(partial(loader.lengths, probes), lambda a, b: np.hypot(a, b))
         if not (left[0] < min(_SURELY_ALIASED, tol / 10) and left[1] == 0):
             return None
     return Reduction(triangle, loader.expansion, loader.response_shift, loss, by_qr=False)

@@ -54,7 +54,8 @@ def _inverse_gaussian_deviance(y: Array, mu: Array) -> Array:
 def _inverse_gaussian_likelihood(observed: Observed, mu: Array, dispersion: float) -> Array:
     y = observed.y
     spread = math.log(2 * math.pi * dispersion) + 3 * np.log(y)
-    return -0.5 * observed.weights * (spread + _inverse_gaussian_deviance(y, mu) / dispersion)
+    spread += _inverse_gaussian_deviance(y, mu) / dispersion
+    return np.asarray(-0.5 * observed.weights * spread)
 
 
 def _all_positive(values: Array) -> object:

@@ -77,18 +77,15 @@ class GeneralisedModel(LeastSquaresFit):
         rows = glm_block(design, frame, family, failure)
         check_response(rows, family, frame.response_label)
         start = _start(request["start"], design.column_names)
-        estimates, previous, triangle, *outcome = irls(design.layout, rows, family, control, start)
+        outcome = irls(design.layout, rows, family, control, start)._asdict()
         fit = cls(
             request.origin(),
             frame,
             design,
-            estimates,
-            triangle,
-            family,
-            control,
-            failure,
-            previous,
-            *outcome,
+            family=family,
+            control=control,
+            failure=failure,
+            **outcome,
         )
         vars(fit)["rows"] = rows
         fit.check_rank(request["singular_ok"])

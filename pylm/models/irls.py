@@ -38,7 +38,7 @@ class Iterated(NamedTuple):
     previous: Array | None
     triangle: Triangle
     deviance: float
-    iterations: int
+    iter: int
     converged: bool
     boundary: bool
 

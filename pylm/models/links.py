@@ -29,7 +29,8 @@ def _logistic(eta: Array) -> Array:
     odds = np.exp(eta)
     if not np.abs(eta).max(initial=0.0) <= _CERTAIN_LOG_ODDS:
         odds[eta < -_CERTAIN_LOG_ODDS], odds[eta > _CERTAIN_LOG_ODDS] = EPSILON, 1 / EPSILON
-    return odds / (1 + odds)
+    odds /= 1 + odds
+    return np.asarray(odds)
 
 
 def _positive(slope: Array) -> Array:

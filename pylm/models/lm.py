@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, Self, cast
@@ -129,7 +129,7 @@ class MultipleResponses(Fit):
         return cast(Self, LinearModel.estimate(request))
 
     @classmethod
-    def of(cls, fits: list[LinearModel]) -> Self:
+    def of(cls, fits: Sequence[LinearModel]) -> Self:
         origin, frame = fits[0].origin, fits[0].frame
         response, plan = frame.variables[frame.response_label]
         assert isinstance(response, Matrix)

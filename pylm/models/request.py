@@ -134,7 +134,7 @@ def _snapshot(name: str, value: Any) -> Any:
         return as_table(value)
     if isinstance(value, dict):
         return {key: _snapshot("", member) for key, member in value.items()}
-    copied = np.ndarray | list | pd.Series | pd.DataFrame
+    copied = (np.ndarray, list, pd.Series, pd.DataFrame)
     return value.copy() if isinstance(value, copied) else value
 
 

@@ -1,0 +1,105 @@
+"""Time a job in Python and in R by the same rule: the best of several runs, after one to warm up.
+
+R is used when `RSCRIPT` names its Rscript, or one is on the PATH.
+"""
+
+import math
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from tabulate import tabulate
+
+RUNS = 3
+# A quick job is repeated until a run lasts this long, and gets more runs.
+SHORTEST_RUN, QUICK_RUNS = 0.1, 7
+RSCRIPT = os.environ.get("RSCRIPT") or shutil.which("Rscript")
+
+R_TIMER = f"""
+best_seconds <- function(job) {{
+  run <- function(calls) {{
+    start <- Sys.time()
+    for (i in seq_len(calls)) job()
+    as.numeric(Sys.time() - start, units = "secs") / calls
+  }}
+  first <- run(1)
+  if (first < 1) first <- run(1)
+  calls <- ceiling({SHORTEST_RUN} / first)
+  min(replicate(if (first < 0.5) {QUICK_RUNS} else {RUNS}, run(calls)))
+}}
+"""
+
+
+def best_seconds(job):
+    def run(calls):
+        start = time.perf_counter()
+        for _ in range(calls):
+            job()
+        return (time.perf_counter() - start) / calls
+
+    if (first := run(1)) < 1:
+        first = run(1)
+    calls = math.ceil(SHORTEST_RUN / first)
+    return min(run(calls) for _ in range(QUICK_RUNS if first < 0.5 else RUNS))
+
+
+def r_seconds(jobs, setup="", **frames):
+    """The time of each R expression; NaN where it fails, as without its package, or R is absent.
+
+    `frames` are pandas frames, which R gets under the same names before `setup` runs.
+    """
+    if not RSCRIPT:
+        return [math.nan] * len(jobs)
+    with tempfile.TemporaryDirectory() as folder:
+        answers = Path(folder, "seconds")
+        lines = [R_TIMER, *(_send(name, frame, folder) for name, frame in frames.items()), setup]
+        lines += [
+            f"cat(tryCatch(best_seconds(function() {{{job}}}), error = function(e) NaN), '',"
+            f" file = '{answers.as_posix()}', append = TRUE)"
+            for job in jobs
+        ]
+        script = Path(folder, "jobs.R")
+        script.write_text("\n".join(["options(warn = -1)", *lines]))
+        subprocess.run([RSCRIPT, script], check=True, capture_output=True)
+        return [float(seconds) for seconds in answers.read_text().split()]
+
+
+def _send(name, frame, folder):
+    """R code that reads `frame` back from a file of doubles."""
+    path = Path(folder, name)
+    columns = []
+    with path.open("wb") as file:
+        for label, column in frame.items():
+            read = f"readBin(file, 'double', {len(frame)})"
+            if not pd.api.types.is_numeric_dtype(column):
+                factor = pd.Categorical(column)
+                levels = f"c({', '.join(repr(str(level)) for level in factor.categories)})"
+                read = f"{levels}[{read}]"
+                if isinstance(column.dtype, pd.CategoricalDtype):
+                    read = f"factor({read}, {levels})"
+                column = np.where(factor.codes < 0, np.nan, factor.codes + 1.0)
+            elif pd.api.types.is_integer_dtype(column):
+                read = f"as.integer({read})"
+            np.asarray(column, dtype=float).tofile(file)
+            columns.append(f"`{label}` = {read}")
+    listed = ",\n".join(columns)
+    return f"file <- file('{path.as_posix()}', 'rb')\n{name} <- data.frame({listed})\nclose(file)"
+
+
+def milliseconds(seconds):
+    if math.isnan(seconds):
+        return "-"
+    return f"{1000 * seconds:,.0f}" if seconds >= 0.1 else f"{1000 * seconds:.3g}"
+
+
+def ratio(theirs, ours):
+    return "-" if math.isnan(theirs) else f"{theirs / ours:,.{1 if theirs > ours else 2}f}x"
+
+
+def print_table(rows, headers):
+    print(tabulate(rows, headers, tablefmt="github", disable_numparse=True), end="\n\n", flush=True)
