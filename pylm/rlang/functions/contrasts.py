@@ -8,7 +8,8 @@ import numpy as np
 
 from pylm.errors import ArgumentError, DataError, LimitError, did_you_mean
 from pylm.rlang.coercion import as_numbers
-from pylm.rlang.functions.factors import kept_as, labels_of, learn_levels
+from pylm.rlang.functions.factors import kept_as, learn_levels, level_labels
+from pylm.rlang.orthogonal import lanczos
 from pylm.rlang.registry import Step, learned, rowwise
 from pylm.rlang.values import Factor, Matrix, Numbers, Text, Value
 from pylm.rlang.whole import Column
@@ -22,7 +23,7 @@ _TOLERANCE = 1e-7
 def level_names(n: Value) -> tuple[str, ...]:
     """The levels that the first argument of a ``contr.*`` function names, or counts."""
     if len(n) != 1 or not isinstance(n, np.ndarray):
-        levels = tuple(label or "" for label in labels_of(n))
+        levels = tuple(level_labels(n))
         _check_count(len(levels))
         return levels
     _check_count(n[0])
@@ -95,14 +96,11 @@ def polynomial(n: Value, scores: Numbers | None = None, contrasts: bool = True) 
 
 @lru_cache(maxsize=32)
 def _orthonormal_powers(scores: tuple[float, ...]) -> Numbers:
-    """Lanczos' process, which stays accurate where a QR of the powers themselves does not."""
     centred = np.array(scores) - np.mean(scores)
-    basis = np.full((len(scores), len(scores)), len(scores) ** -0.5)
-    for degree in range(1, len(scores)):
-        column, earlier = centred * basis[:, degree - 1], basis[:, :degree]
-        for _ in range(2):
-            column -= earlier @ (column @ earlier)
-        basis[:, degree] = column / np.linalg.norm(column)
+    rows = np.full((len(scores), len(scores)), len(scores) ** -0.5)
+    if not all(length for _, length in lanczos(centred, rows)):
+        raise ArgumentError("some 'scores' are too close to tell apart")
+    basis = rows.T
     if np.array_equal(centred, -centred[::-1]):
         # Even and odd degrees mirror exactly, so that a zero is a zero.
         basis = (basis + basis[::-1] * (-1.0) ** np.arange(len(scores))) / 2
@@ -191,5 +189,5 @@ def with_contrasts(
 
 
 def _contrast_name(contr: Text) -> str:
-    name = " ".join(label or "NA" for label in labels_of(contr))
+    name = " ".join(level_labels(contr))
     return f"contr.{name}" if f"contr.{name}" in CONTRASTS else name

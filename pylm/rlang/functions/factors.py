@@ -1,18 +1,27 @@
 """Making factors and changing their levels. Levels are learned, then matched by label."""
 
-import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from pylm.errors import ArgumentError, DataError, LimitError, did_you_mean
-from pylm.rlang.coercion import as_factor, as_numbers, drop_unused_levels, sort_text
+from pylm.rlang.coercion import as_factor, as_numbers, as_vector, drop_unused_levels
+from pylm.rlang.collation import sort_text
 from pylm.rlang.registry import Step, learned, rowwise, summary
-from pylm.rlang.values import Codes, Factor, Matrix, Numbers, Text, Times, Value, kind_of
+from pylm.rlang.values import (
+    Codes,
+    Factor,
+    Matrix,
+    Numbers,
+    Text,
+    Times,
+    Value,
+    is_missing,
+    kind_of,
+)
 from pylm.rlang.whole import Column
 
 MAX_MADE_LEVELS = 1_000_000
@@ -27,16 +36,16 @@ Label = str | None
 
 def labels_of(value: Value) -> list[Label]:
     """Each element of a short vector as the label that it would have in a factor."""
-    factor = as_factor(value)
+    factor = _labelled(value)
     return [None if code < 0 else factor.levels[code] for code in factor.codes.tolist()]
 
 
 def learn_levels(x: Column, *, drop: bool) -> Factor:
     """``as.factor(x)`` without its rows; `drop` leaves out a factor's unused levels too."""
-    example = x.example
-    if isinstance(example, Matrix) and example.values.shape[1] != 1:
+    if isinstance(x.example, Matrix) and x.example.values.shape[1] != 1:
         raise DataError("a matrix cannot be made a factor")
-    if isinstance(example, np.ndarray | Matrix | Times):
+    example = as_vector(x.example)
+    if isinstance(example, np.ndarray | Times):
         distinct = np.concatenate(x.gather(lambda part: pd.unique(as_numbers(part))))
         typed = replace(example, values=distinct) if isinstance(example, Times) else distinct
         return Factor(NO_CODES, as_factor(typed).levels)
@@ -56,7 +65,11 @@ def _levels_in(part: Value, drop: bool) -> tuple[tuple[str, ...], tuple[str, ...
 
 def _labelled(value: Value) -> Factor:
     """Codes into labels, in whatever order is cheapest."""
-    return Factor(value.codes, value.labels) if isinstance(value, Text) else as_factor(value)
+    return (
+        Factor(value.codes, value.labels)
+        if isinstance(value, Text)
+        else as_factor(as_vector(value))
+    )
 
 
 def kept_as(like: Factor) -> Step:
@@ -65,7 +78,7 @@ def kept_as(like: Factor) -> Step:
 
 
 @rowwise("<factor>")
-def _coded(
+def coded(
     x: Value, /, like: Factor, codes: Mapping[Label, int] | None = None, closed: bool = True
 ) -> Factor:
     """`codes` gives each label's level, where they differ; a `closed` factor refuses others."""
@@ -89,13 +102,18 @@ def code_type(levels: int) -> np.dtype[np.signedinteger]:
 
 
 def _has_missing(x: Column) -> bool:
-    return any(x.gather(lambda part: bool((_labelled(part).codes < 0).any())))
+    return any(x.gather(lambda part: bool(is_missing(part).any())))
 
 
 def _names(levels: Sequence[Label]) -> list[str]:
     if None in levels and "NA" in levels:
         raise DataError("NA cannot be made a level beside the level 'NA'")
     return ["NA" if level is None else level for level in levels]
+
+
+def level_labels(labels: Value) -> list[str]:
+    """A short vector's elements as the names of levels."""
+    return _names(labels_of(labels))
 
 
 @learned("factor")
@@ -132,7 +150,7 @@ def factor(
 
 
 def _given_names(labels: Value, count: int) -> list[str]:
-    names = _names(labels_of(labels))
+    names = level_labels(labels)
     if len(names) == count:
         return names
     if len(names) == 1:
@@ -205,50 +223,6 @@ def relevel(x: Column, /, ref: Value) -> Step:
     return kept_as(Factor(NO_CODES, tuple(dict.fromkeys((first, *known.levels)))))
 
 
-def _all_codes(x: Column, like: Factor) -> Codes:
-    """Every row's code, for what must be learned from two variables together."""
-    return np.concatenate(x.gather(lambda part: _coded(part, like).codes))
-
-
-@learned("interaction")
-def interaction(
-    *factors: Column, drop: bool = False, sep: str = ".", lex_order: bool = False
-) -> Step:
-    if not factors:
-        raise ArgumentError("no factors were given")
-    known = [learn_levels(x, drop=drop) for x in factors]
-    count = math.prod(len(like.levels) for like in known)
-    if count > MAX_MADE_LEVELS:
-        raise LimitError(f"{count:,} combinations of levels pass the limit of {MAX_MADE_LEVELS:,}")
-    # The first factor varies fastest, unless the order is lexical.
-    way = 1 if lex_order else -1
-    names = [sep.join(parts[::way]) for parts in product(*(f.levels for f in known[::way]))]
-    kept = names
-    if drop:
-        cells = _cells([_all_codes(*pair) for pair in zip(factors, known, strict=True)], known, way)
-        kept = [names[cell] for cell in np.sort(pd.unique(cells)) if cell >= 0]
-    like = Factor(NO_CODES, tuple(dict.fromkeys(kept)))
-    return Step("<interaction>", margins=known, way=way, names=tuple(names), like=like)
-
-
-def _cells(codes: Sequence[Codes], known: Sequence[Factor], way: int) -> Codes:
-    if len({len(part) for part in codes} - {1}) > 1:
-        raise DataError("the factors differ in length")
-    cells, missing = np.zeros(1, np.int32), np.zeros(1, bool)
-    for part, like in zip(codes[::way], known[::way], strict=True):
-        cells, missing = cells * len(like.levels) + part, missing | (part < 0)
-    cells[missing] = -1
-    return cells
-
-
-@rowwise("<interaction>")
-def _crossed(
-    *factors: Value, margins: list[Factor], way: int, names: tuple[str, ...], like: Factor
-) -> Factor:
-    codes = [_coded(x, margin).codes for x, margin in zip(factors, margins, strict=True)]
-    return _coded(Text(_cells(codes, margins, way), names), like)
-
-
 @summary("levels")
 def levels_of(x: Column, /) -> Text:
     levels = learn_levels(x, drop=False).levels if isinstance(x.example, Factor) else ()
@@ -269,7 +243,7 @@ def generate_levels(
         raise ArgumentError("'n', 'k' and 'length' must be positive")
     if n > MAX_MADE_LEVELS or max(k, rows) > MAX_MADE_ROWS:
         raise LimitError(f"the limit is {MAX_MADE_LEVELS:,} levels and {MAX_MADE_ROWS:,} rows")
-    names = [str(i + 1) for i in range(n)] if labels is None else _names(labels_of(labels))
+    names = [str(i + 1) for i in range(n)] if labels is None else level_labels(labels)
     if len(set(names)) != len(names) or len(names) < n:
         raise ArgumentError(f"'labels' must be {n} different labels")
     return Factor(np.arange(rows) // k % n, tuple(names), ordered)

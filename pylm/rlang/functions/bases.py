@@ -1,0 +1,158 @@
+"""Polynomial bases and scaling: ``poly``, ``polym`` and ``scale``."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from pylm.errors import ArgumentError, DataError, LimitError
+from pylm.rlang.coercion import as_numbers
+from pylm.rlang.orthogonal import MAX_ORTHOGONAL_DEGREE, Recurrence, condense, evaluate, learn
+from pylm.rlang.registry import Step, learned, rowwise
+from pylm.rlang.values import Logical, Matrix, Numbers, Value, logical
+from pylm.rlang.whole import Column
+
+MAX_DEGREE = 100
+MAX_PRODUCTS = 20_000
+_TRUE = logical(np.array([True]))
+
+T = TypeVar("T")
+
+
+def checked_degree(degree: float) -> int:
+    if not degree >= 1:
+        raise ArgumentError("'degree' must be at least 1")
+    if degree > MAX_DEGREE:
+        raise LimitError(f"a 'degree' of {degree:,.0f} passes the limit of {MAX_DEGREE}")
+    return int(degree)
+
+
+def _columns(value: Value) -> Numbers:
+    """A vector's or a matrix's columns, one in each row."""
+    return value.values.T if isinstance(value, Matrix) else as_numbers(value)[None]
+
+
+@learned("poly")
+def poly(
+    x: Column, /, *more: Column, degree: float = 1, raw: bool = False, simple: bool = False
+) -> Step:
+    if len(more) == 1 and len(more[0].example) == 1 and sum(more[0].gather(len)) == 1:
+        return _polynomials([x], as_numbers(more[0].example)[0], raw)
+    return _polynomials([x, *more], degree, raw)
+
+
+@learned("polym")
+def polym(x: Column, /, *more: Column, degree: float = 1, raw: bool = False) -> Step:
+    return _polynomials([x, *more], degree, raw)
+
+
+def _polynomials(inputs: Sequence[Column], asked: float, raw: bool) -> Step:
+    degree = checked_degree(asked)
+    variables = sum(len(_columns(x.example)) for x in inputs)
+    if (count := math.comb(variables + degree, degree) - 1) > MAX_PRODUCTS:
+        raise LimitError(f"{count:,} polynomial columns pass the limit of {MAX_PRODUCTS:,}")
+    recurrences = None if raw else [each for x in inputs for each in _recurrences(x, degree)]
+    return Step("<poly>", inputs=len(inputs), degree=degree, recurrences=recurrences)
+
+
+def _recurrences(x: Column, degree: int) -> Iterator[Recurrence]:
+    def summarise(part: Value) -> list[tuple[float, Numbers, Numbers]]:
+        columns = _columns(part)
+        if not np.isfinite(columns).all():
+            raise DataError("missing values are not allowed in 'poly', nor are infinite ones")
+        return [condense(column, degree) for column in columns]
+
+    if degree > MAX_ORTHOGONAL_DEGREE:
+        raise LimitError(
+            f"the 'degree' of orthogonal polynomials is at most {MAX_ORTHOGONAL_DEGREE}"
+        )
+    for parts in zip(*x.gather(summarise), strict=True):
+        if (recurrence := learn(parts, degree)) is None:
+            raise DataError("'degree' must be less than number of unique points")
+        yield recurrence
+
+
+@rowwise("<poly>")
+def _basis(
+    *values: Value, inputs: int, degree: int, recurrences: list[Recurrence] | None
+) -> Matrix:
+    # A degree given by position follows the variables among `values`.
+    variables = [column for value in values[:inputs] for column in _columns(value)]
+    if len({len(x) for x in variables}) > 1:
+        raise DataError("arguments must have the same length; name the degree, as in degree = 2")
+    if recurrences is None:
+        bases = [_powers(x, degree) for x in variables]
+    else:
+        bases = [evaluate(*pair) for pair in zip(recurrences, variables, strict=True)]
+    if len(bases) == 1:
+        return Matrix(bases[0].T, tuple(str(power + 1) for power in range(degree)))
+    exponents = _exponents(len(bases), degree)[1:]
+    products = np.ones((len(exponents), len(variables[0])))
+    for product, powers in zip(products, exponents, strict=True):
+        for basis, power in zip(bases, powers, strict=True):
+            if power:
+                product *= basis[power - 1]
+    return Matrix(products.T, tuple(".".join(map(str, powers)) for powers in exponents))
+
+
+def _powers(x: Numbers, degree: int) -> Numbers:
+    """Each is rounded once: the errors of repeated products would cost a raw fit its digits."""
+    powers = np.empty((degree, len(x)))
+    powers[0] = x
+    np.multiply(x, x, out=powers[1:2])
+    if degree > 2:
+        # NumPy's vectorised power is many times slower on negative numbers.
+        np.power(np.abs(x), np.arange(3.0, degree + 1)[:, None], out=powers[2:])
+        np.copysign(powers[2::2], x, out=powers[2::2])
+    return powers
+
+
+def _exponents(variables: int, degree: int) -> list[tuple[int, ...]]:
+    """All that sum to at most `degree`, the first varying fastest."""
+    found: list[tuple[int, ...]] = [()]
+    for _ in range(variables):
+        found = [(first, *rest) for rest in found for first in range(degree - sum(rest) + 1)]
+    return found
+
+
+class _OneColumn(Column):
+    """One column of a matrix, for the statistics that need only `gather`."""
+
+    def __init__(self, matrix: Column, place: int) -> None:
+        super().__init__(_columns(matrix.example)[place])
+        self._matrix, self._place = matrix, place
+
+    def gather(self, summarise: Callable[[Value], T]) -> list[T]:
+        place = self._place
+        return self._matrix.gather(lambda part: summarise(_columns(part)[place]))
+
+
+@learned("scale")
+def scale(x: Column, /, center: Value = _TRUE, scale: Value = _TRUE) -> Step:
+    width = len(_columns(x.example))
+    shift, spread = _given(center, "center", width, 0), _given(scale, "scale", width, 1)
+    if shift is None or spread is None:
+        moments = [_OneColumn(x, place).moments() for place in range(width)]
+        counts, _, means, squares = np.array(moments, np.float64).reshape(width, 4).T
+        shift = means if shift is None else shift
+        if spread is None:
+            spread = np.sqrt((squares + counts * (means - shift) ** 2) / np.maximum(counts - 1, 1))
+    return Step("<scale>", shift=shift, spread=spread)
+
+
+def _given(setting: Value, name: str, width: int, neutral: float) -> Numbers | None:
+    """A number for each column, or None where they are to be learned."""
+    numbers = as_numbers(setting)
+    if isinstance(setting, Logical) and len(numbers) == 1 and not np.isnan(numbers[0]):
+        return None if numbers[0] else np.full(width, float(neutral))
+    if len(numbers) != width:
+        raise ArgumentError(f"length of '{name}' must equal the number of columns of 'x'")
+    return numbers
+
+
+@rowwise("<scale>")
+def _scaled(x: Value, /, shift: Numbers, spread: Numbers) -> Matrix:
+    columns = np.subtract(_columns(x), shift[:, None], order="C")
+    columns /= spread[:, None]
+    return Matrix(columns.T, x.column_names if isinstance(x, Matrix) else None)

@@ -1,0 +1,95 @@
+"""Factors whose levels come from several variables: ``interaction`` and ``reorder``."""
+
+import math
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from pylm.errors import ArgumentError, DataError, LimitError, match_choice
+from pylm.rlang.coercion import as_numbers
+from pylm.rlang.functions.factors import MAX_MADE_LEVELS, NO_CODES, coded, learn_levels
+from pylm.rlang.registry import Step, learned, rowwise
+from pylm.rlang.values import Codes, Factor, Text, Value
+from pylm.rlang.whole import Column
+
+#: R's summaries that ``reorder`` takes, with pandas' names for them.
+_SCORES = {name: name for name in ("mean", "median", "sum", "min", "max", "var")} | {
+    "sd": "std",
+    "length": "size",
+}
+
+
+def _all_codes(x: Column, like: Factor) -> Codes:
+    """Every row's code, for what must be learned from two variables together."""
+    return np.concatenate(x.gather(lambda part: coded(part, like).codes))
+
+
+@learned("interaction")
+def interaction(
+    *factors: Column, drop: bool = False, sep: str = ".", lex_order: bool = False
+) -> Step:
+    if not factors:
+        raise ArgumentError("no factors were given")
+    known = [learn_levels(x, drop=drop) for x in factors]
+    count = math.prod(len(like.levels) for like in known)
+    if count > MAX_MADE_LEVELS:
+        raise LimitError(f"{count:,} combinations of levels pass the limit of {MAX_MADE_LEVELS:,}")
+    # The first factor varies fastest, unless the order is lexical.
+    way = 1 if lex_order else -1
+    names = [sep.join(parts[::way]) for parts in product(*(f.levels for f in known[::way]))]
+    kept = names
+    if drop:
+        cells = _cells([_all_codes(*pair) for pair in zip(factors, known, strict=True)], known, way)
+        kept = [names[cell] for cell in np.sort(pd.unique(cells)) if cell >= 0]
+    like = Factor(NO_CODES, tuple(dict.fromkeys(kept)))
+    return Step("<interaction>", margins=known, way=way, names=tuple(names), like=like)
+
+
+def _cells(codes: Sequence[Codes], known: Sequence[Factor], way: int) -> Codes:
+    if len({len(part) for part in codes} - {1}) > 1:
+        raise DataError("the factors differ in length")
+    cells, missing = np.zeros(1, np.int32), np.zeros(1, bool)
+    for part, like in zip(codes[::way], known[::way], strict=True):
+        cells, missing = cells * len(like.levels) + part, missing | (part < 0)
+    cells[missing] = -1
+    return cells
+
+
+@rowwise("<interaction>")
+def _crossed(
+    *factors: Value, margins: list[Factor], way: int, names: tuple[str, ...], like: Factor
+) -> Factor:
+    codes = [coded(x, margin).codes for x, margin in zip(factors, margins, strict=True)]
+    return coded(Text(_cells(codes, margins, way), names), like)
+
+
+@learned("reorder")
+def reorder(
+    x: Column,
+    X: Column,
+    /,
+    FUN: str = "mean",
+    *,
+    na_rm: bool = False,
+    order: bool | None = None,
+    decreasing: bool = False,
+) -> Step:
+    summary = _SCORES[match_choice("FUN", FUN, list(_SCORES))]
+    known = learn_levels(x, drop=False)
+    codes, numbers = _all_codes(x, known), as_numbers(X.collect())
+    if len(codes) != len(numbers):
+        raise DataError("arguments must have the same length")
+    scores = pd.Series(numbers).groupby(codes).agg(summary).reindex(range(len(known.levels)))
+    if not na_rm and FUN != "length":
+        scores = scores.mask(scores.index.isin(codes[np.isnan(numbers)]))
+    ranking = np.argsort(scores.to_numpy(float) * (-1 if decreasing else 1), kind="stable")
+    levels = tuple(known.levels[code] for code in ranking.tolist())
+    like = Factor(NO_CODES, levels, known.ordered if order is None else order)
+    return Step("<reorder>", like=like)
+
+
+@rowwise("<reorder>")
+def _reordered(x: Value, scored: Value, /, like: Factor) -> Factor:
+    return coded(x, like)
