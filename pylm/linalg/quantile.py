@@ -71,7 +71,8 @@ def _preprocess(x: Array, y: Array, tau: float) -> Vertex:
     y = _jittered(_residuals(x, y, sampled_plane(_jittered(y, random), 60 * p)), random)
     y -= x @ sampled_plane(y, sample_size)
     distances = np.abs(y) / np.sqrt(leverages + np.finfo(float).tiny)
-    return _solve_band(x, y, tau, distances, int(2.5 * n * np.sqrt(p / sample_size)))
+    band_size = max(int(2.5 * n * np.sqrt(p / sample_size)), 10 * p)
+    return _solve_band(x, y, tau, distances, band_size)
 
 
 def _solve_band(x: Array, y: Array, tau: float, distances: Array, size: int) -> Vertex:

@@ -106,8 +106,8 @@ class NearestNeighbours(Fit):
         # Truth values stay so, or comparing them with the response would always fail.
         is_logical = isinstance(self.frame.variables[self.frame.response_label].value, Logical)
         labels = pd.Index([level == "TRUE" for level in levels] if is_logical else levels)
-        dtype = pd.CategoricalDtype(labels, self.classes.ordered)
-        return pd.Series(pd.Categorical.from_codes(padded.to_numpy(int), dtype=dtype), padded.index)
+        classes = pd.Categorical.from_codes(padded.astype(int), labels, self.classes.ordered)
+        return pd.Series(classes, padded.index)
 
     def shares(self, frame: ModelFrame) -> pd.DataFrame:
         """Each class's share of the vote, for each row of `frame`."""
@@ -163,7 +163,7 @@ def _coordinates(design: Design, frame: ModelFrame) -> Array:
 def _spreads(design: Design, frame: ModelFrame) -> Array:
     """Standard deviations: one for all of a factor's columns, and 1 for a constant column."""
     points = _coordinates(design, frame)
-    spreads = (points - points[0]).std(axis=0, ddof=min(1, len(points) - 1))
+    spreads: Array = (points - points[0]).std(axis=0, ddof=min(1, len(points) - 1))
     spreads[spreads <= _CONSTANT * np.abs(points[0])] = 0.0
     for group in design.layout.groups[design.terms.intercept :]:
         columns = np.subtract(group.columns, design.terms.intercept)

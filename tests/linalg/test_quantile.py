@@ -43,9 +43,10 @@ def least_loss(x, y, tau):
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("tau", [0.02, 0.5, 0.75])
-@pytest.mark.parametrize("n", [25, 1500])
+@pytest.mark.parametrize("n", [6, 25, 1500])
 def test_both_paths_reach_the_optimum(kind, tau, n, monkeypatch):
-    x, y = problem(kind, n)
+    x, y = problem(kind, n, seed=1)
+    assert np.linalg.matrix_rank(x) == 4
     direct = solve_quantile(x, y, tau)
     monkeypatch.setattr(quantile, "_DIRECT_ROWS", 0)
     monkeypatch.setattr(quantile, "_RETRACED_WORK", 0)
