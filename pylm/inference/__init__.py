@@ -1,6 +1,7 @@
 """One module for each verb, with its result type and its layout."""
 
 from pylm.inference import robust  # noqa: F401  (it registers methods)
+from pylm.inference.anova import anova
 from pylm.inference.extract import (
     coef,
     deviance,
@@ -12,17 +13,23 @@ from pylm.inference.extract import (
     sigma,
     vcov,
 )
+from pylm.inference.likelihood import AIC, BIC, extractAIC, logLik
 from pylm.inference.predict import predict
 from pylm.inference.structure import formula, model_frame, model_matrix, terms
 from pylm.inference.summary import summary
 from pylm.inference.update import update
 
 __all__ = [
+    "AIC",
+    "BIC",
+    "anova",
     "coef",
     "deviance",
     "df_residual",
+    "extractAIC",
     "fitted",
     "formula",
+    "logLik",
     "model_frame",
     "model_matrix",
     "nobs",

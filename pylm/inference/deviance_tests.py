@@ -1,0 +1,79 @@
+"""Tests of a fall in deviance, as columns of an ANOVA table."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pylm.distributions import pchisq, pf
+from pylm.linalg.blocks import Array, Block
+from pylm.linalg.layout import Layout
+from pylm.linalg.panels import Panel, map_panels
+from pylm.linalg.reduction import reduce_rows
+from pylm.models.families import Family
+from pylm.models.glm import GeneralisedModel
+from pylm.models.irls import Control, Iterate, Iterated
+from pylm.printing.anova_table import AnovaTable
+from pylm.printing.labels import matrix_frame
+
+Columns = dict[str, Array]
+
+
+def anova_table(
+    columns: Mapping[str, ArrayLike],
+    rows: Sequence[str],
+    heading: Sequence[str],
+    undefined: ArrayLike | None = None,
+) -> AnovaTable:
+    values = np.array(list(columns.values()), dtype=float).T
+    frame = matrix_frame(values, rows, list(columns))
+    return AnovaTable(frame, heading=heading, undefined=undefined)
+
+
+def falls(values: ArrayLike) -> Array:
+    """How far each value lies below the one before it."""
+    return 0.0 - np.diff(np.asarray(values, dtype=float), prepend=np.nan)
+
+
+def chi_squared_test(statistic: Array, df: Array) -> Array:
+    """P-values, blank where there is nothing to test. Both are negative when a model shrinks."""
+    statistic = statistic * np.sign(df)
+    testable = (df != 0) & (statistic >= 0)
+    return np.asarray(pchisq(statistic, np.where(testable, np.abs(df), np.nan), lower_tail=False))
+
+
+def f_test(fall: Array, df: Array, scale: ArrayLike, scale_df: ArrayLike) -> tuple[Array, Array]:
+    """F statistics and their p-values, blank where there is nothing to test."""
+    with np.errstate(all="ignore"):
+        statistic = fall / df / np.asarray(scale)
+    statistic[(df == 0) | (statistic < 0)] = np.nan
+    numerator_df = np.where(np.isnan(statistic), np.nan, np.abs(df))
+    scale_df = np.where(np.greater(scale_df, 0), scale_df, np.nan)
+    return statistic, np.asarray(pf(statistic, numerator_df, scale_df, lower_tail=False))
+
+
+class Working(NamedTuple):
+    """A design on its rows, with the last two estimates of a `glm` fitted to it."""
+
+    layout: Layout
+    rows: Block
+    fit: GeneralisedModel | Iterated
+
+
+def score_statistic(
+    small: Working, layout: Layout, rows: Block, family: Family, control: Control
+) -> float:
+    """Rao's statistic: how much of the `small` model's working residuals a larger design explains."""
+    last = Iterate(family, np.nan_to_num(small.fit.estimates))
+
+    def residuals_and_weights(panel: Panel) -> Array:
+        eta, mu = last.predictor_and_mean(panel)
+        residuals = (panel.block.responses[0] - mu) / family.link_functions.slope(eta, mu)
+        return np.array([residuals, Iterate(family, small.fit.previous).target(panel).weights])
+
+    residuals, weights = map_panels(small.layout, small.rows, residuals_and_weights)
+    problem = replace(rows, responses=[residuals], weights=weights, offset=None)
+    effects = reduce_rows(layout, problem, control.tol).unshifted().effects[layout.intercept :, 0]
+    return float(effects @ effects)

@@ -1,0 +1,148 @@
+"""`logLik`, and the information criteria that follow from it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Self, overload
+
+import numpy as np
+import pandas as pd
+
+from pylm.errors import user_frame, warn
+from pylm.inference.arguments import checked_number
+from pylm.inference.dispatch import Verb, refuse
+from pylm.linalg.blocks import Array
+from pylm.models.fit import Fit
+from pylm.models.glm import GeneralisedModel
+from pylm.models.lm import LinearModel
+from pylm.printing.labels import matrix_frame
+from pylm.printing.numbers import format_number
+from pylm.printing.report import Report
+from pylm.syntax.calls import argument_texts
+
+logLik_verb = Verb("logLik")
+
+
+class LogLikelihood(Report, float):
+    """A number that also knows how many parameters (`df`) and rows (`nobs`) gave it."""
+
+    df: int
+    nobs: int
+
+    def __new__(cls, value: float, df: int, nobs: int) -> Self:
+        number = super().__new__(cls, value)
+        number.df, number.nobs = df, nobs
+        return number
+
+    def __reduce__(self) -> tuple[type[Self], tuple[float, int, int]]:
+        return type(self), (float(self), self.df, self.nobs)
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        return f"'log Lik.' {format_number(self, digits)} (df={self.df})\n"
+
+
+def logLik(fit: Fit, REML: bool = False) -> LogLikelihood:
+    """The log-likelihood, or with `REML` the restricted one of a linear model. It is a float.
+
+    >>> fit = lm("mpg ~ wt", data=mtcars)
+    >>> logLik(fit)
+    'log Lik.' -80.01471 (df=3)
+    >>> round(-2 * logLik(fit), 2)
+    160.03
+    """
+    value: LogLikelihood = logLik_verb(fit, **({"REML": True} if REML else {}))
+    return value
+
+
+def normal_log_likelihood(fit: Fit, squares: float, count: int) -> float:
+    """The maximum for normal errors whose weighted `squares` are spread over `count` rows."""
+    weights = fit.frame.weights
+    precision = 0.0 if weights is None else float(np.log(weights[weights > 0]).sum())
+    return (precision - count * (1 + math.log(2 * math.pi)) - float(log_misfit(squares, count))) / 2
+
+
+def log_misfit(squares: Array | float, count: int, scale: float = 0.0) -> Array:
+    """Minus twice a normal log-likelihood, less a constant. `scale` is a known variance."""
+    if scale > 0:
+        return np.asarray(squares / scale - count)
+    with np.errstate(all="ignore"):
+        return np.asarray(count * np.log(np.divide(squares, count)))
+
+
+@logLik_verb.register(LinearModel)
+def _lm_log_likelihood(fit: LinearModel, REML: bool = False) -> LogLikelihood:
+    count = fit.df_residual if REML else fit.nobs
+    value = normal_log_likelihood(fit, fit.deviance, count)
+    if REML:
+        value -= np.log(np.abs(fit.triangle.square.diagonal())).sum()
+    return LogLikelihood(value, fit.rank + 1, count)
+
+
+@logLik_verb.register(GeneralisedModel)
+def _glm_log_likelihood(fit: GeneralisedModel) -> LogLikelihood:
+    df = fit.rank + (not fit.family.has_fixed_dispersion)
+    return LogLikelihood(df - fit.aic / 2, df, fit.frame.size)
+
+
+@overload
+def AIC(fit: Fit | LogLikelihood, /, *, k: float = ...) -> float: ...
+@overload
+def AIC(fit: Fit, other: Fit, /, *others: Fit, k: float = ...) -> pd.DataFrame: ...
+def AIC(fit: Fit | LogLikelihood, /, *others: Fit, k: float = 2) -> float | pd.DataFrame:
+    """Akaike's criterion, with a penalty of `k` a parameter. Several fits give a table.
+
+    >>> small, large = lm("mpg ~ wt", data=mtcars), lm("mpg ~ wt + hp", data=mtcars)
+    >>> rprint(AIC(small, large))
+          df      AIC
+    small  3 166.0294
+    large  4 156.6523
+    """
+    penalty = checked_number("k", k)
+    return _criterion("AIC", (fit, *others), lambda _: penalty)
+
+
+@overload
+def BIC(fit: Fit | LogLikelihood, /) -> float: ...
+@overload
+def BIC(fit: Fit, other: Fit, /, *others: Fit) -> pd.DataFrame: ...
+def BIC(fit: Fit | LogLikelihood, /, *others: Fit) -> float | pd.DataFrame:
+    """Schwarz's criterion. Several fits give a table.
+
+    >>> rprint(BIC(lm("mpg ~ wt", data=mtcars)))
+    [1] 170.4266
+    """
+    return _criterion("BIC", (fit, *others), math.log)
+
+
+def _criterion(
+    name: str, fits: Sequence[Fit | LogLikelihood], penalty: Callable[[int], float]
+) -> float | pd.DataFrame:
+    found = [fit if isinstance(fit, LogLikelihood) else logLik(fit) for fit in fits]
+    rows = [(each.df, penalty(each.nobs) * each.df - 2 * each) for each in found]
+    if len(rows) == 1:
+        return rows[0][1]
+    if len({each.nobs for each in found}) > 1:
+        warn("models are not all fitted to the same number of observations")
+    texts = argument_texts(user_frame()[0], len(fits), fits)
+    names = [text or str(number) for number, text in enumerate(texts, 1)]
+    return matrix_frame(np.array(rows), names, ("df", name))
+
+
+def extractAIC(fit: Fit, scale: float = 0, k: float = 2) -> Array:
+    """The number of coefficients, and the criterion that `step` minimises.
+
+    For a linear model it differs from `AIC` by a constant, or is Mallows' Cp when `scale` gives
+    the error variance.
+
+    >>> rprint(extractAIC(lm("mpg ~ wt", data=mtcars)))
+    [1]  2.00000 73.21736
+    """
+    scale, k = checked_number("scale", scale), checked_number("k", k)
+    if not isinstance(fit, LinearModel | GeneralisedModel):
+        refuse("extractAIC", fit)
+    # As in R, each row of weight zero counts as a coefficient.
+    df = fit.frame.size - fit.df_residual
+    if isinstance(fit, GeneralisedModel):
+        return np.array([df, fit.aic + (k - 2) * df])
+    return np.array([df, log_misfit(fit.deviance, fit.frame.size, scale) + k * df])
