@@ -6,11 +6,12 @@ from typing import Any, Literal, TypeAlias, overload
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from pandas.api.types import infer_dtype
 
 from pylm.errors import DataError
 from pylm.printing.labels import matrix_frame
-from pylm.rlang.coercion import as_factor, as_vector
-from pylm.rlang.columns import to_python, to_value
+from pylm.rlang.coercion import as_factor, as_vector, integer_label
+from pylm.rlang.columns import to_array, to_python, to_value
 from pylm.rlang.functions.contrasts import contrast_matrix, default_contrasts, level_names
 from pylm.rlang.registry import FUNCTIONS
 from pylm.rlang.values import Factor, Logical, Matrix, Text, Value, kind_of
@@ -49,6 +50,8 @@ def factor(
     """
     settings = _settings("factor", levels=levels, labels=labels, exclude=exclude, ordered=ordered)
     made: pd.Categorical = _learn_and_apply("factor", x, {"exclude": None} | settings)
+    if levels is None and labels is None and infer_dtype(to_array(x, "x")) == "integer":
+        return made.rename_categories(integer_label)
     return made
 
 
@@ -116,7 +119,7 @@ def cut(
         include_lowest=include_lowest,
         right=right,
         dig_lab=dig_lab,
-        ordered_result=ordered_result,
+        ordered__result=ordered_result,
     )
     return _learn_and_apply("cut", x, settings)
 

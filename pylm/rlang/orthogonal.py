@@ -18,9 +18,10 @@ Points: TypeAlias = tuple[float, Numbers, Numbers]
 #: A centre, the constant p[0], and each (a, b) in b[k] p[k+1] = (x - a[k]) p[k] - b[k-1] p[k-1].
 Recurrence: TypeAlias = tuple[float, float, tuple[tuple[float, float], ...]]
 
-#: No points at all tell a higher power from the lower ones to within `_TOLERANCE`.
+#: On any points, a higher power is aliased with the lower ones.
 MAX_ORTHOGONAL_DEGREE = 30
-_TOLERANCE = 1e-7
+# A little under R's 1e-7, which R applies to norms that it only estimates.
+_TOLERANCE = 1e-8
 _FEW_POINTS = 2000
 
 
@@ -56,7 +57,7 @@ def condense(x: Numbers, degree: int) -> Points:
 
 
 def learn(parts: Sequence[Points], degree: int) -> Recurrence | None:
-    """The polynomials over all the parts; None where, as R judges rank, the powers are aliased."""
+    """The polynomials over all the parts; None where the powers are aliased."""
     counts = [float(weights.sum()) for _, _, weights in parts]
     if (total := sum(counts)) < degree:
         return None

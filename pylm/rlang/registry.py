@@ -70,7 +70,7 @@ class RFunction:
         return tuple(
             Parameter(
                 p.name,
-                "..." if p.kind is p.VAR_POSITIONAL else p.name.rstrip("_").replace("_", "."),
+                "..." if p.kind is p.VAR_POSITIONAL else _r_name(p.name),
                 _converter(p.annotation),
                 p.kind in (p.POSITIONAL_ONLY, p.VAR_POSITIONAL),
                 p.default,
@@ -130,6 +130,11 @@ class RFunction:
             if parameter.is_required and parameter.r_name != "...":
                 raise FormulaError(f"argument '{parameter.r_name}' is missing, with no default")
         return [matched[i] for i in range(len(names))]
+
+
+def _r_name(name: str) -> str:
+    """An underscore stands for R's dot, and two for the rare underscore in an R name."""
+    return name.rstrip("_").replace("_", ".").replace("..", "_")
 
 
 FUNCTIONS: dict[str, RFunction] = {}

@@ -26,7 +26,7 @@ def cut(
     include_lowest: bool = False,
     right: bool = True,
     dig_lab: int = 3,
-    ordered_result: bool = False,
+    ordered__result: bool = False,
 ) -> Step:
     if not isinstance(x.example, np.ndarray | Matrix):
         raise DataError(f"'x' must be numeric, not {kind_of(x.example)}")
@@ -44,7 +44,7 @@ def cut(
         raise ArgumentError(f"there are {len(edges) - 1} intervals but {len(names)} 'labels'")
     position = {name: code for code, name in enumerate(dict.fromkeys(names))}
     table = np.array([-1, *map(position.get, names), -1], code_type(len(position)))
-    like = Factor(NO_CODES, tuple(position), ordered_result)
+    like = Factor(NO_CODES, tuple(position), ordered__result)
     return Step("<cut>", **settings, like=like, table=table)
 
 
@@ -123,5 +123,7 @@ def find_interval(
 ) -> Numbers:
     if np.isnan(vec).any() or (vec[1:] < vec[:-1]).any():
         raise ArgumentError("'vec' must be sorted non-decreasingly and not contain NAs")
+    if all_inside and len(vec) < 2:
+        raise ArgumentError("'all.inside' needs two or more values in 'vec'")
     counts = _passed(x, vec, left_open, rightmost_closed)
     return np.where(np.isnan(x), np.nan, counts.clip(1, len(vec) - 1) if all_inside else counts)

@@ -34,7 +34,9 @@ def bs(
     degree = checked_degree(degree)
     ends, inner = _knots(x, df, knots, Boundary_knots, degree + intercept, natural=False)
     knots, weights = _b_splines(ends, inner, degree, intercept)
-    return Step("<spline>", knots=knots, weights=weights, degree=degree, warns=warn_outside)
+    stray = ((inner < ends[0]) | (inner > ends[1])).any()
+    beyond = "error" if stray else "warn" if warn_outside else "extend"
+    return Step("<spline>", knots=knots, weights=weights, degree=degree, beyond=beyond)
 
 
 @learned("ns")
@@ -54,7 +56,7 @@ def ns(
     # whose sign would turn a reflection, and so the basis, away from R's.
     curvature = _spline(knots, weights, _CUBIC)(ends, 2) + 0.0
     weights = weights @ np.linalg.qr(curvature.T, mode="complete").Q[:, 2:]
-    return Step("<spline>", knots=knots, weights=weights, degree=_CUBIC, natural=True)
+    return Step("<spline>", knots=knots, weights=weights, degree=_CUBIC, beyond="line")
 
 
 def _knots(
@@ -145,8 +147,7 @@ def _basis(
     knots: Numbers,
     weights: Numbers,
     degree: int,
-    natural: bool = False,
-    warns: bool = False,
+    beyond: str,
 ) -> Matrix:
     """Past the boundaries a natural spline is a straight line, and any other its last piece."""
     spline, width = _spline(knots, weights, degree), weights.shape[1]
@@ -155,9 +156,11 @@ def _basis(
     for start in range(0, len(x), rows):
         basis[start : start + rows] = spline(x[start : start + rows])
     outside = np.flatnonzero((x < knots[0]) | (x > knots[-1]))
-    if len(outside) and natural:
+    if len(outside) and beyond == "error":
+        raise DataError("with 'knots' outside the boundary knots, 'x' must stay between them")
+    if len(outside) and beyond == "line":
         end = np.clip(x[outside], knots[0], knots[-1])
         basis[outside] = spline(end) + (x[outside] - end)[:, None] * spline(end, 1)
-    if len(outside) and warns:
+    if len(outside) and beyond == "warn":
         warn("some 'x' values beyond boundary knots may cause ill-conditioned bases")
     return Matrix(basis, tuple(str(column + 1) for column in range(width)))
