@@ -82,7 +82,7 @@ class Vector:
             for value, missing in elements
         ]
 
-    def _times(self) -> "pd.Series[str]":
+    def _times(self) -> Any:
         clock = "" if _all_midnight(self.values) else " %H:%M:%S"
         return self.values.dt.strftime("%Y-%m-%d" + clock)
 

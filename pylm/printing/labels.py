@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from pandas.api.internals import create_dataframe_from_blocks
+from pandas.api.internals import create_dataframe_from_blocks  # type: ignore[import-not-found]
 
 from pylm.printing.numbers import number_text
 
@@ -90,7 +90,7 @@ def row_labels(index: "pd.Index[Any]", limit: int | None = None) -> list[str]:
 
 
 def label_texts(index: "pd.Index[Any]") -> list[str]:
-    """Labels as text; the levels of a MultiIndex are joined by dots, as R's ``interaction`` does."""
+    """Labels as text; a MultiIndex's levels are joined by dots, as R's ``interaction`` does."""
     if isinstance(index, pd.MultiIndex):
         levels = (label_texts(index.get_level_values(level)) for level in range(index.nlevels))
         return [".".join(parts) for parts in zip(*levels, strict=True)]

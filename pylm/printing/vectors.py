@@ -13,7 +13,7 @@ from pylm.printing.numbers import format_number
 from pylm.printing.text import display_width, escape, join_lines, pad_all, widest
 from pylm.settings import current
 
-_LEVELS_MARGIN = 13
+_LEVELS_MARGIN = 15
 
 
 def format_vector(values: Any, digits: int | None = None, *, quote: bool = True) -> str:

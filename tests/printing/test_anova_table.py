@@ -1,0 +1,23 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+
+from pylm.printing.anova_table import AnovaTable
+
+
+def table():
+    columns = {"Df": [1, 0], "F value": [np.nan, np.nan]}
+    return AnovaTable(columns, ["x", "Residuals"], heading="Title", undefined=[[True], [False]])
+
+
+def test_pickling_keeps_the_heading_and_undefined_cells():
+    lines = str(pickle.loads(pickle.dumps(table()))).split("\n")
+    words = [line.split() for line in lines]
+    assert words == [["Title"], ["Df", "F", "value"], ["x", "1", "NaN"], ["Residuals", "0"]]
+
+
+def test_slices_are_plain_and_notebooks_get_no_html():
+    assert type(table().iloc[:1]) is pd.DataFrame
+    assert type(table()["Df"]) is pd.Series
+    assert table()._repr_html_() is None
