@@ -208,7 +208,7 @@ def _statistics(numbers: NDArray[np.float64]) -> tuple[NDArray[np.float64], int]
 def _summarise_times(vector: Vector) -> VectorSummary:
     zone = vector.values.dt.tz
     elapsed = vector.values - pd.Timestamp(0, tz=zone)
-    seconds, missing = _statistics(elapsed.dt.total_seconds().to_numpy(np.float64))
+    seconds, missing = _statistics(as_vector(elapsed.dt.total_seconds()).numbers())
     microseconds = np.rint(seconds * 1e6).astype("datetime64[us]")
     times = pd.Series(microseconds, index=_STATISTICS)
     if zone is not None:
