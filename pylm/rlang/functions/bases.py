@@ -37,9 +37,11 @@ def _columns(value: Value) -> Numbers:
 def poly(
     x: Column, /, *more: Column, degree: float = 1, raw: bool = False, simple: bool = False
 ) -> Step:
-    if len(more) == 1 and len(more[0].example) == 1 and sum(more[0].gather(len)) == 1:
-        return _polynomials([x], as_numbers(more[0].example)[0], raw)
-    return _polynomials([x, *more], degree, raw)
+    if not more or len(more[-1].example) != 1 or sum(more[-1].gather(len)) != 1:
+        return _polynomials([x, *more], degree, raw)
+    if len(more) > 1:
+        raise ArgumentError("arguments must have the same length; name the degree: degree = 2")
+    return _polynomials([x], as_numbers(more[0].example)[0], raw)
 
 
 @learned("polym")
@@ -80,7 +82,7 @@ def _basis(
     # A degree given by position follows the variables among `values`.
     variables = [column for value in values[:inputs] for column in _columns(value)]
     if len({len(x) for x in variables}) > 1:
-        raise DataError("arguments must have the same length; name the degree, as in degree = 2")
+        raise DataError("arguments must have the same length")
     if recurrences is None:
         bases = [_powers(x, degree) for x in variables]
     else:
