@@ -42,8 +42,7 @@ def format_matrix(
     labels = pad_all(map(escape, rows)) if rows is not None else numbered_rows(height)
     # R sets [,1] to the left above text, wherever the text itself goes.
     right = right and not (is_text and columns is None)
-    corner = " " * len("[1,]") if rows is None else ""
-    text = layout_columns(cells, labels[:shown], names, right=right, gap=gap, corner=corner)
+    text = layout_columns(cells, labels[:shown], names, right=right, gap=gap)
     left_out = {"row": height - shown, "column": width - kept}
     omitted = " and ".join(counted(count, noun) for noun, count in left_out.items() if count)
     return text + (omission_note(omitted) if omitted else "")
@@ -77,12 +76,12 @@ def layout_columns(
     *,
     right: bool = True,
     gap: int = 1,
-    corner: str = "",
 ) -> str:
     """Columns of finished text beside finished row labels, in blocks that fit the width."""
     if columns is None:
         columns = numbered_columns(len(cells))
-    margin = pad_all([corner, *rows])
+    # With no rows, R still leaves room for a row number.
+    margin = pad_all(["", *rows], width=0 if rows else len("[1,]"))
     padded = [
         pad_all([escape(name), *column], "right" if right else "left")
         for name, column in zip(columns, cells, strict=True)
