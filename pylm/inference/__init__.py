@@ -2,6 +2,7 @@
 
 from pylm.inference import robust  # noqa: F401  (it registers methods)
 from pylm.inference.anova import anova
+from pylm.inference.confint import confint
 from pylm.inference.extract import (
     coef,
     deviance,
@@ -12,6 +13,16 @@ from pylm.inference.extract import (
     residuals,
     sigma,
     vcov,
+)
+from pylm.inference.influence import (
+    cooks_distance,
+    covratio,
+    dfbeta,
+    dfbetas,
+    dffits,
+    hatvalues,
+    rstandard,
+    rstudent,
 )
 from pylm.inference.likelihood import AIC, BIC, extractAIC, logLik
 from pylm.inference.predict import predict
@@ -24,11 +35,18 @@ __all__ = [
     "BIC",
     "anova",
     "coef",
+    "confint",
+    "cooks_distance",
+    "covratio",
     "deviance",
     "df_residual",
+    "dfbeta",
+    "dfbetas",
+    "dffits",
     "extractAIC",
     "fitted",
     "formula",
+    "hatvalues",
     "logLik",
     "model_frame",
     "model_matrix",
@@ -36,6 +54,8 @@ __all__ = [
     "predict",
     "resid",
     "residuals",
+    "rstandard",
+    "rstudent",
     "sigma",
     "summary",
     "terms",

@@ -1,27 +1,96 @@
-"""`predict`: replay a fit's design on new rows."""
+"""`predict`: its arguments, and the rows on which a fit's design is replayed."""
 
 from __future__ import annotations
 
-from typing import Any
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from numbers import Real
+from typing import Any, Literal, TypeAlias, overload
 
+import numpy as np
 import pandas as pd
 
+from pylm.design.frames import ModelFrame
+from pylm.design.missing import action_name, missing_values_error
+from pylm.errors import ArgumentError, match_choice, warn
+from pylm.inference.choices import checked_level, positions_of, row_values
 from pylm.inference.dispatch import Verb
-from pylm.models.fit import Fit, LinearFit
-from pylm.models.lm import MultipleResponses
+from pylm.inference.prediction import Prediction, Wanted, predict_rows
+from pylm.linalg.blocks import Array
+from pylm.models.fit import Fit, LeastSquaresFit, LinearFit
+from pylm.models.glm import GeneralisedModel
+from pylm.models.lm import LinearModel, MultipleResponses
+from pylm.rlang.coercion import as_numbers
+from pylm.rlang.tables import as_table
+from pylm.rlang.values import Factor, Text
 
 predict_verb = Verb("predict")
 
+Vector: TypeAlias = "pd.Series[float]"
+Interval: TypeAlias = Literal["confidence", "conf", "c", "prediction", "predict", "pred", "p"]
+Total: TypeAlias = Literal["response", "resp", "link"]
+Terms: TypeAlias = str | int | Sequence[str] | Sequence[int] | None
+_RANK_DEFICIENT = ("warnif", "simple", "non-estim", "NA", "NAwarn")
 
-def predict(fit: Fit, newdata: object = None, **options: Any) -> Any:
+
+# fmt: off
+@overload
+def predict(
+    fit: LeastSquaresFit, newdata: object = ..., *, type: Total = ...,
+    interval: Literal["none"] = ..., se_fit: Literal[False] = ..., na_action: object = ...,
+    rankdeficient: str = ...,
+) -> Vector: ...
+@overload
+def predict(
+    fit: LeastSquaresFit, newdata: object = ..., *, type: Literal["terms"], terms: Terms = ...,
+    se_fit: Literal[False] = ..., na_action: object = ..., rankdeficient: str = ...,
+) -> pd.DataFrame: ...
+@overload
+def predict(
+    fit: LinearModel, newdata: object = ..., *, type: Literal["terms"], interval: Interval,
+    **options: Any,
+) -> Prediction[pd.DataFrame, pd.DataFrame]: ...
+@overload
+def predict(
+    fit: LeastSquaresFit, newdata: object = ..., *, type: Literal["terms"], se_fit: Literal[True],
+    **options: Any,
+) -> Prediction[pd.DataFrame, pd.DataFrame]: ...
+@overload
+def predict(
+    fit: LinearModel, newdata: object = ..., *, interval: Interval, se_fit: Literal[True],
+    type: Total = ..., **options: Any,
+) -> Prediction[pd.DataFrame, Vector]: ...
+@overload
+def predict(
+    fit: LinearFit, newdata: object = ..., *, interval: Interval, se_fit: Literal[False] = ...,
+    type: Total = ..., **options: Any,
+) -> pd.DataFrame: ...
+@overload
+def predict(
+    fit: LeastSquaresFit, newdata: object = ..., *, se_fit: Literal[True], type: Total = ...,
+    interval: Literal["none"] = ..., **options: Any,
+) -> Prediction[Vector, Vector]: ...
+@overload
+def predict(fit: MultipleResponses, newdata: object = ...) -> pd.DataFrame: ...
+@overload
+def predict(fit: Fit, newdata: object = ..., *arguments: Any, **options: Any) -> Any: ...
+# fmt: on
+def predict(fit: Fit, newdata: object = None, *arguments: Any, **options: Any) -> Any:
     """Predictions for each row of `newdata`, NaN where one is incomplete.
 
+    For `lm`: `interval` is "confidence" or "prediction", at `level`; `se_fit` adds standard
+    errors; ``type="terms"`` splits the prediction by term. A future response has the variance
+    `pred_var`, or the residual variance over `weights`. `scale` and `df` replace the fit's own.
+    For `glm`: `type` is "link", "response" or "terms", with `se_fit` and `dispersion`.
+
     >>> fit = lm("dist ~ speed", data=cars)
-    >>> rprint(predict(fit, data_frame(speed=c(10, 20))))
-           1        2
-    21.74499 61.06908
+    >>> rprint(predict(fit, data_frame(speed=c(10, 20)), interval="prediction"))
+           fit       lwr      upr
+    1 21.74499 -9.809601 53.29959
+    2 61.06908 29.603089 92.53507
     """
-    return predict_verb(fit, newdata, **options)
+    return predict_verb(fit, newdata, *arguments, **options)
 
 
 @predict_verb.register(LinearFit)
@@ -33,3 +102,114 @@ def _predict_linear(fit: LinearFit, newdata: object) -> pd.Series[float]:
 @predict_verb.register(MultipleResponses)
 def _predict_each(fit: MultipleResponses, newdata: object) -> pd.DataFrame:
     return fit.side_by_side([predict(each, newdata) for each in fit.fits])
+
+
+@predict_verb.register(LinearModel)
+def _predict_lm(
+    fit: LinearModel,
+    newdata: object,
+    se_fit: bool = False,
+    scale: float | None = None,
+    df: float = math.inf,
+    interval: str = "none",
+    level: float = 0.95,
+    type: str = "response",
+    terms: Terms = None,
+    na_action: object = None,
+    pred_var: object = None,
+    weights: object = None,
+    rankdeficient: str = "warnif",
+    tol: float = 1e-6,
+) -> Any:
+    kind = match_choice("type", type, ("response", "terms"))
+    wanted = Wanted(
+        kind,
+        se_fit,
+        match_choice("interval", interval, ("none", "confidence", "prediction")),
+        checked_level(level),
+        _chosen_terms(fit, kind, terms),
+        None if scale is None else _positive("scale", scale),
+        None if scale is None else _positive("df", df),
+        match_choice("rankdeficient", rankdeficient, _RANK_DEFICIENT),
+        _positive("tol", tol),
+    )
+    frame = _rows(fit, newdata, na_action)
+    if wanted.interval != "prediction":
+        return predict_rows(fit, frame, wanted)
+    noise = _future_variance(fit, frame, newdata, wanted.scale or fit.scale, pred_var, weights)
+    return predict_rows(fit, frame, wanted, noise)
+
+
+@predict_verb.register(GeneralisedModel)
+def _predict_glm(
+    fit: GeneralisedModel,
+    newdata: object,
+    type: str = "link",
+    se_fit: bool = False,
+    dispersion: float | None = None,
+    terms: Terms = None,
+    na_action: object = None,
+    rankdeficient: str = "warnif",
+) -> Any:
+    kind = match_choice("type", type, ("link", "response", "terms"))
+    wanted = Wanted(
+        kind,
+        se_fit,
+        terms=_chosen_terms(fit, kind, terms),
+        scale=None if dispersion is None else math.sqrt(_positive("dispersion", dispersion)),
+        rankdeficient=match_choice("rankdeficient", rankdeficient, _RANK_DEFICIENT),
+    )
+    return predict_rows(fit, _rows(fit, newdata, na_action), wanted)
+
+
+def _rows(fit: LinearFit, newdata: object, na_action: object) -> ModelFrame:
+    frame = fit.new_frame(newdata)
+    if na_action is None or newdata is None:
+        return frame
+    action = action_name(na_action)
+    if action == "na.fail" and frame.omitted:
+        raise missing_values_error("newdata")
+    return replace(frame, na_action=action)
+
+
+def _chosen_terms(fit: LinearFit, kind: str, terms: Terms) -> Sequence[int]:
+    if kind != "terms":
+        return ()
+    return [position + 1 for position in positions_of("terms", terms, fit.terms.term_labels)]
+
+
+def _positive(argument: str, value: object) -> float:
+    if not (isinstance(value, float | Real) and float(value) > 0):
+        raise ArgumentError(f"'{argument}' must be a number above zero, not {value!r}")
+    return float(value)
+
+
+def _future_variance(
+    fit: LinearModel,
+    frame: ModelFrame,
+    newdata: object,
+    scale: float,
+    pred_var: object,
+    weights: object,
+) -> Array | float:
+    def by_row(argument: str, given: object) -> Array:
+        table = fit.origin.table if newdata is None else as_table(newdata, "newdata")
+        value = row_values(argument, given, frame, table, fit.origin.captured)
+        if isinstance(value, Factor | Text) or ((numbers := as_numbers(value)) < 0).any():
+            raise ArgumentError(f"'{argument}' must be numbers that are not negative")
+        return numbers
+
+    if newdata is None:
+        warn("predictions on current data refer to _future_ responses")
+    if pred_var is not None:
+        return by_row("pred_var", pred_var)
+    precision: Array | float = 1.0
+    if weights is not None:
+        precision = by_row("weights", weights)
+    elif (own := frame.weights) is not None:
+        warn("assuming prediction variance inversely proportional to weights used for fitting")
+        precision = own
+    elif fit.frame.weights is not None:
+        warn("Assuming constant prediction variance even though model fit is weighted")
+    with np.errstate(divide="ignore"):
+        return np.divide(scale**2, precision)

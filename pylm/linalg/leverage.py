@@ -1,0 +1,46 @@
+"""Quadratic forms in the rows of a design: leverages, and the variances of predictions."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from pylm.linalg.blocks import Array, Block
+from pylm.linalg.layout import Layout
+from pylm.linalg.panels import Panel, map_panels
+from pylm.linalg.triangle import Triangle
+
+# A panel's product with this many columns stays small, however many levels a factor has.
+_COLUMNS_AT_ONCE = 64
+
+
+def covariance_root(triangle: Triangle) -> Array:
+    """R⁻¹ with a row for each column of X, which is zero where the column is aliased."""
+    return triangle.spread(triangle.inverse, fill=0.0)
+
+
+def squared_lengths(
+    layout: Layout, block: Block, matrix: Array, centre: Array | None = None
+) -> Array:
+    """‖(x − centre)ᵀ matrix‖² for each row x of the design."""
+
+    def of_panel(panel: Panel) -> Array:
+        total = np.zeros(panel.block.size)
+        for start in range(0, matrix.shape[1], _COLUMNS_AT_ONCE):
+            part = matrix[:, start : start + _COLUMNS_AT_ONCE]
+            product = panel.times(part)
+            if centre is not None:
+                product -= (centre @ part)[:, None]
+            total += np.einsum("ij,ij->j", product, product)
+        return total
+
+    return map_panels(layout, block, of_panel)
+
+
+def outside_row_space(layout: Layout, block: Block, triangle: Triangle) -> Array:
+    """The share of each row's length that is no combination of the rows behind `triangle`."""
+    identity = np.eye(triangle.width)
+    aliased = np.setdiff1d(np.arange(triangle.width), triangle.kept)
+    explained = triangle.spread(triangle.solve(triangle.factor[:, aliased]), fill=0.0)
+    null_space = np.linalg.qr(identity[:, aliased] - explained).Q
+    outside, whole = (squared_lengths(layout, block, basis) for basis in (null_space, identity))
+    return np.sqrt(outside / np.where(whole > 0, whole, 1.0))
