@@ -16,9 +16,11 @@ from pylm.inference.quantile_summary import (
     summarise_quantiles,
     summarise_rq,
 )
+from pylm.inference.slope_summary import LineSummary, summarise_line
 from pylm.models.glm import GeneralisedModel
 from pylm.models.lm import LinearModel, MultipleResponses
 from pylm.models.rq import MultipleQuantiles, QuantileModel
+from pylm.models.theil_sen import TheilSenLine
 from pylm.printing.report import Report
 
 summary_verb = Verb("summary")
@@ -29,6 +31,7 @@ summary_verb.register(GeneralisedModel)(summarise_glm)
 summary_verb.register(MultipleResponses)(summarise_responses)
 summary_verb.register(QuantileModel)(summarise_rq)
 summary_verb.register(MultipleQuantiles)(summarise_quantiles)
+summary_verb.register(TheilSenLine)(summarise_line)
 
 
 @overload
@@ -45,6 +48,8 @@ def summary(
 def summary(
     x: MultipleQuantiles, *, se: str = ..., covariance: bool = ..., hs: bool = ...
 ) -> QuantileSummaries: ...
+@overload
+def summary(x: TheilSenLine, *, level: float = ...) -> LineSummary: ...
 @overload
 def summary(x: pd.DataFrame, *, maxsum: int = ..., digits: int = ...) -> FrameSummary: ...
 @overload

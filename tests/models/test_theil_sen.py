@@ -2,9 +2,21 @@ import pickle
 
 import numpy as np
 import pytest
-from scipy.stats import theilslopes
+from scipy.stats import median_abs_deviation, theilslopes
 
-from pylm import PylmError, coef, fitted, nobs, predict, residuals, theil_sen, update, vcov
+from pylm import (
+    PylmError,
+    coef,
+    confint,
+    fitted,
+    nobs,
+    predict,
+    residuals,
+    summary,
+    theil_sen,
+    update,
+    vcov,
+)
 from pylm.datasets import airquality, cars, faithful, mtcars, women
 
 SAMPLES = [
@@ -24,11 +36,19 @@ def test_agrees_with_scipy(data, y, x, level):
     expected = theilslopes(complete[y], complete[x], level, method="joint")
     fit = theil_sen(f"{y} ~ {x}", data)
     np.testing.assert_allclose(coef(fit), [expected.intercept, expected.slope], rtol=1e-13)
-    np.testing.assert_allclose(fit.slope_interval(level), expected[2:], rtol=1e-13)
+    np.testing.assert_allclose(confint(fit, level=level).loc[x], expected[2:], rtol=1e-13)
 
 
 def test_a_constant_response_has_a_level_interval():
-    assert theil_sen("I(0 * dist) ~ speed", cars).slope_interval(0.95).tolist() == [0, 0]
+    assert confint(theil_sen("I(0 * dist) ~ speed", cars)).loc["speed"].tolist() == [0, 0]
+
+
+def test_summary():
+    fit = theil_sen("Ozone ~ Wind", airquality)
+    report = summary(fit, level=0.9)
+    np.testing.assert_array_equal(coef(report), np.c_[coef(fit), confint(fit, level=0.9)])
+    assert report.sigma == pytest.approx(median_abs_deviation(residuals(fit), scale="normal"))
+    assert "on 116 observations\n  (37 observations deleted" in repr(report)
 
 
 def test_verbs():
