@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from pylm.settings import current
 
+_FEW = 64  # so few numbers that NumPy costs more than it saves
 _DOUBLE_DIGITS = 15
 _LARGEST_EXACT_POWER = 27  # in the extended precision with which R counts digits
 _LARGEST_POWER = 308
@@ -89,10 +90,7 @@ def _notation(finite: Sequence[float], digits: int | None, nsmall: int = 0) -> t
     """
     settings = current()
     digits = digits or settings.digits
-    template, end = f"%#.{digits - 1}e", digits + 1
-    rounded = [template % abs(x) for x in finite]
-    # Few pairs of mantissa length and exponent are distinct, however long the vector.
-    shapes = {(len(text[:end].rstrip("0")), text[end + 1 :]) for text in rounded}
+    shapes = _shapes(finite, digits)
     mantissa_decimals = max(shapes)[0] - 2
     decimals = max(0, *(length - 2 - int(power) for length, power in shapes))
     low, high = min(finite), max(finite)
@@ -103,6 +101,21 @@ def _notation(finite: Sequence[float], digits: int | None, nsmall: int = 0) -> t
         return scientific, f".{mantissa_decimals}e"
     decimals = max(decimals, nsmall)
     return whole + _fraction_width(decimals), f".{decimals}f"
+
+
+def _shapes(finite: Sequence[float], digits: int) -> set[tuple[int, str]]:
+    """The lengths of mantissa, with their exponents, that decide how numbers are written."""
+    template, end = f"%#.{digits - 1}e", digits + 1
+    sizes = np.unique(np.abs(finite)).tolist() if len(finite) > _FEW else sorted(map(abs, finite))
+    shapes = set()
+    for size in (sizes[-1], *sizes):
+        text = template % size
+        length = len(text[:end].rstrip("0"))
+        shapes.add((length, text[end + 1 :]))
+        # Once a number needs every digit, no larger one can need more decimals.
+        if length == end and size < sizes[-1]:
+            break
+    return shapes
 
 
 def _whole_width(value: float, digits: int) -> int:
