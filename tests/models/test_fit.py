@@ -1,0 +1,47 @@
+"""What every fit promises: it is cut off from the user's data, and lines up with it."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from pylm import PylmError, coef, datasets, fitted, lm, predict, residuals, summary, update
+
+
+def test_later_edits_change_nothing():
+    data, weights, extra = datasets.mtcars, np.linspace(1, 2, 32), np.sin(np.arange(32))
+    fit = lm("mpg ~ wt + extra", data, weights=weights)
+    before = repr(summary(fit)), fitted(fit).tolist(), repr(update(fit, ". ~ . + hp"))
+    data.iloc[0, :] = 0
+    data["hp"] *= 3
+    weights[:5], extra[:5] = 9, 9
+    coef(fit).iloc[:], residuals(fit).iloc[:] = 0, 0
+    assert (repr(summary(fit)), fitted(fit).tolist(), repr(update(fit, ". ~ . + hp"))) == before
+
+
+def test_results_by_row_line_up_with_a_shuffled_frame():
+    data = datasets.airquality.sample(frac=1, random_state=1)
+    fit = lm("Ozone ~ Wind", data)
+    rebuilt = data.assign(f=fitted(fit), r=residuals(fit)).eval("f + r")
+    pd.testing.assert_series_equal(rebuilt, data["Ozone"], check_names=False)
+
+
+def test_no_new_rows_give_no_predictions():
+    assert (
+        len(predict(lm("len ~ supp * dose", datasets.ToothGrowth), datasets.ToothGrowth[:0])) == 0
+    )
+
+
+def test_a_new_subset_sees_the_present_value_of_a_name():
+    row = 1
+    fit = lm("dist ~ speed", datasets.cars, subset="-row")
+    row = 2
+    assert residuals(update(fit, subset="-row")).index[:2].tolist() == [0, row]
+    assert residuals(update(fit, ". ~ 1")).index[:2].tolist() == [1, 2]
+
+
+def test_scope_replaces_the_caller():
+    power = 2
+    given = coef(lm("dist ~ I(speed^power)", datasets.cars, scope={"power": power - 1}))
+    np.testing.assert_allclose(given, coef(lm("dist ~ speed", datasets.cars)))
+    with pytest.raises(PylmError, match="power"):
+        lm("dist ~ I(speed^power)", datasets.cars, scope={})
