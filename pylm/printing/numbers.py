@@ -113,7 +113,7 @@ def _shapes(finite: Sequence[float], digits: int) -> set[tuple[int, str]]:
         length = len(text[:end].rstrip("0"))
         shapes.add((length, text[end + 1 :]))
         # Once a number needs every digit, no larger one can need more decimals.
-        if length == end and size < sizes[-1]:
+        if length == end and 0 < size < sizes[-1]:
             break
     return shapes
 
