@@ -9,7 +9,7 @@ import pandas as pd
 
 from pylm.distributions import qt
 from pylm.errors import ArgumentError, match_choice
-from pylm.inference.arguments import checked_level
+from pylm.inference.choices import checked_level
 from pylm.inference.confint import Parm, confint_verb, tails, wald_intervals
 from pylm.inference.extract import vcov_verb
 from pylm.inference.likelihood import LogLikelihood, logLik_verb

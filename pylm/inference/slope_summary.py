@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pylm.distributions import qnorm
-from pylm.inference.arguments import checked_level
+from pylm.inference.choices import checked_level
 from pylm.inference.confint import Parm, interval_table
 from pylm.models.theil_sen import TheilSenLine
 from pylm.printing.matrices import format_matrix
