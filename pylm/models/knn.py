@@ -105,7 +105,9 @@ class NearestNeighbours(Fit):
         padded = frame.by_row(winners.astype(float), fill=-1)
         # Truth values stay so, or comparing them with the response would always fail.
         is_logical = isinstance(self.frame.variables[self.frame.response_label].value, Logical)
-        labels = pd.Index([level == "TRUE" for level in levels] if is_logical else levels)
+        labels: pd.Index[Any] = pd.Index(
+            [level == "TRUE" for level in levels] if is_logical else levels
+        )
         classes = pd.Categorical.from_codes(padded.astype(int), labels, self.classes.ordered)
         return pd.Series(classes, padded.index)
 
