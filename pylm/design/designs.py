@@ -93,7 +93,7 @@ def learn_design(
         else:
             places[variable] = numeric_count
             numeric_count += len(encoding.suffixes)
-    full_dummies = terms.full_dummies if terms.intercept else _without_intercept(terms, encodings)
+    full_dummies = terms.full_dummies if terms.intercept else without_intercept(terms, encodings)
     if levels or numeric_count > len(encodings) or len(terms.terms) >= MOST_COLUMNS:
         _check_width(terms, encodings, full_dummies)
 
@@ -109,7 +109,7 @@ def learn_design(
     return Design(terms, list(encodings.values()), full_dummies, tuple(names), assign, layout)
 
 
-def _without_intercept(terms: Terms, encodings: Mapping[int, Encoding]) -> list[list[bool]]:
+def without_intercept(terms: Terms, encodings: Mapping[int, Encoding]) -> list[list[bool]]:
     """The first factor in the model stands in for the intercept, with a column for each level."""
     full_dummies = [list(flags) for flags in terms.full_dummies]
     for term, flags in zip(terms.terms, full_dummies, strict=True):

@@ -25,14 +25,21 @@ from pylm.inference.influence import (
     rstudent,
 )
 from pylm.inference.likelihood import AIC, BIC, extractAIC, logLik
+from pylm.inference.marginal_anova import Anova
 from pylm.inference.predict import predict
+from pylm.inference.single_terms import add1, drop1
+from pylm.inference.stepwise import step
 from pylm.inference.structure import formula, model_frame, model_matrix, terms
 from pylm.inference.summary import summary
+from pylm.inference.tukey import TukeyHSD
 from pylm.inference.update import update
 
 __all__ = [
     "AIC",
     "BIC",
+    "Anova",
+    "TukeyHSD",
+    "add1",
     "anova",
     "coef",
     "confint",
@@ -43,6 +50,7 @@ __all__ = [
     "dfbeta",
     "dfbetas",
     "dffits",
+    "drop1",
     "extractAIC",
     "fitted",
     "formula",
@@ -57,6 +65,7 @@ __all__ = [
     "rstandard",
     "rstudent",
     "sigma",
+    "step",
     "summary",
     "terms",
     "update",

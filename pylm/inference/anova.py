@@ -23,6 +23,7 @@ from pylm.inference.deviance_tests import (
 )
 from pylm.inference.dispatch import Verb
 from pylm.linalg.blocks import Array
+from pylm.models.aov import sequential_squares
 from pylm.models.fit import Fit
 from pylm.models.glm import GeneralisedModel
 from pylm.models.lm import LinearModel
@@ -69,18 +70,10 @@ def comparison_table(title: str, fits: Sequence[Fit], columns: Columns) -> Anova
     return anova_table(columns, numbers, (title, "\n".join(models)))
 
 
-def sequential_squares(fit: LinearModel) -> tuple[list[str], Array, Array]:
-    """The terms that are not wholly aliased, with their df and their sums of squares."""
-    owners = fit.assign[fit.triangle.kept].astype(np.intp)
-    df = np.bincount(owners)[1:]
-    squares = np.bincount(owners, np.square(fit.triangle.effects[:, 0]))[1:]
-    shown = np.flatnonzero(df)
-    return [fit.terms.term_labels[term] for term in shown], df[shown] * 1.0, squares[shown] * 1.0
-
-
-def sequential_table(fit: LinearModel, heading: Sequence[str]) -> AnovaTable:
-    labels, df, squares = sequential_squares(fit)
-    df, squares = np.append(df, fit.df_residual), np.append(squares, fit.deviance)
+def sequential_table(
+    fit: LinearModel, heading: Sequence[str], intercept: bool = False
+) -> AnovaTable:
+    labels, df, squares = sequential_squares(fit, intercept)
     with np.errstate(all="ignore"):
         means = squares / df
     statistic, p = f_test(squares, df, means[-1], fit.df_residual)
@@ -90,7 +83,7 @@ def sequential_table(fit: LinearModel, heading: Sequence[str]) -> AnovaTable:
     if not fit.deviance:
         undefined = np.ones((len(df), len(columns)), dtype=bool)
         undefined[-1, -2:] = False
-    return anova_table(columns, [*labels, "Residuals"], heading, undefined)
+    return anova_table(columns, labels, heading, undefined)
 
 
 @anova_verb.register(LinearModel)
@@ -123,13 +116,12 @@ def _glm_anova(
     fits = (fit, *others)
     _check_kinds(fits, GeneralisedModel)
     largest = min(fits, key=lambda each: each.df_residual)
-    is_known = dispersion is not None or largest.family.has_fixed_dispersion
+    is_fixed = largest.family.has_fixed_dispersion
+    is_known = is_fixed or dispersion is not None
     test = ("Chisq" if is_known else "F") if test is None else chosen_test(test, _TESTS)
     scale = largest.dispersion if dispersion is None else checked_number("dispersion", dispersion)
-    if test == "F" and scale == 1:
-        family = largest.family
-        fixed = f"a '{family.family}' family" if dispersion is None else "a fixed dispersion"
-        warn(f"using F test with {fixed} is inappropriate")
+    if test == "F" and is_fixed:
+        warn(f"using F test with a '{largest.family.family}' family is inappropriate")
     if others:
         check_comparable(fits, in_order=test == "Rao")
         stages = [Working(each.design.layout, each.rows, each) for each in fits]
@@ -144,7 +136,7 @@ def _glm_anova(
     if test == "Rao":
         fall = columns["Rao"] = np.array([np.nan, *(_score(fit, *two) for two in pairwise(stages))])
     columns |= _tests(
-        test, df, deviance, fall, scale, math.inf if scale == 1 else df.min(), fit.frame.size
+        test, df, deviance, fall, scale, math.inf if is_fixed else df.min(), fit.frame.size
     )
     if others:
         return comparison_table(DEVIANCE_TITLE, fits, columns)

@@ -65,7 +65,7 @@ class Working(NamedTuple):
 def score_statistic(
     small: Working, layout: Layout, rows: Block, family: Family, control: Control
 ) -> float:
-    """Rao's statistic: how much of the `small` model's working residuals a larger design explains."""
+    """Rao's statistic: what a larger design explains of the `small` model's working residuals."""
     last = Iterate(family, np.nan_to_num(small.fit.estimates))
 
     def residuals_and_weights(panel: Panel) -> Array:

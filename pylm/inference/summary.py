@@ -6,6 +6,7 @@ from typing import Any, overload
 
 import pandas as pd
 
+from pylm.inference.aov_summary import VarianceSummary
 from pylm.inference.describe import FrameSummary, VectorSummary, summarise_data
 from pylm.inference.dispatch import Verb, refuse
 from pylm.inference.glm_summary import GeneralisedSummary, summarise_glm
@@ -17,6 +18,7 @@ from pylm.inference.quantile_summary import (
     summarise_rq,
 )
 from pylm.inference.slope_summary import LineSummary, summarise_line
+from pylm.models.aov import AnalysisOfVariance
 from pylm.models.glm import GeneralisedModel
 from pylm.models.lm import LinearModel, MultipleResponses
 from pylm.models.rq import MultipleQuantiles, QuantileModel
@@ -27,6 +29,7 @@ summary_verb = Verb("summary")
 summary_verb.register(object)(summarise_data)
 summary_verb.register(Report)(lambda report, **_: refuse("summary", report))
 summary_verb.register(LinearModel)(summarise_lm)
+summary_verb.register(AnalysisOfVariance)(VarianceSummary)
 summary_verb.register(GeneralisedModel)(summarise_glm)
 summary_verb.register(MultipleResponses)(summarise_responses)
 summary_verb.register(QuantileModel)(summarise_rq)
@@ -34,6 +37,10 @@ summary_verb.register(MultipleQuantiles)(summarise_quantiles)
 summary_verb.register(TheilSenLine)(summarise_line)
 
 
+@overload
+def summary(  # type: ignore[overload-overlap]
+    x: AnalysisOfVariance, *, intercept: bool = ...
+) -> VarianceSummary: ...
 @overload
 def summary(x: LinearModel, *, correlation: bool = ...) -> LinearSummary: ...
 @overload

@@ -1,5 +1,6 @@
 """One module for each model, over a shared formula front end."""
 
+from pylm.models.aov import aov
 from pylm.models.families import (
     Gamma,
     binomial,
@@ -17,6 +18,7 @@ from pylm.models.theil_sen import theil_sen
 
 __all__ = [
     "Gamma",
+    "aov",
     "binomial",
     "gaussian",
     "glm",

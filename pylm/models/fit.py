@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -38,6 +38,8 @@ class Fit(Report):
     function: ClassVar[str]
     origin: Origin
     frame: ModelFrame
+    anova: pd.DataFrame | None = field(default=None, kw_only=True)
+    """The path that `step` took to this fit."""
 
     @classmethod
     def estimate(cls, request: Request) -> Self:

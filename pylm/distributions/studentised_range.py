@@ -1,0 +1,69 @@
+"""The range of some normal means, over an independent estimate of their standard deviation.
+
+Both integrals have smooth integrands that die away fast, where the trapezoidal rule on an even
+grid is accurate to rounding error.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import special
+
+_NORMAL_STEP = 0.1
+_NORMAL_GRID = np.arange(-85, 121) * _NORMAL_STEP
+_LOG_NEGLIGIBLE = 40.0
+_MOST_SECANT_STEPS = 50
+
+
+def range_tail(q: ArrayLike, means: int, df: float) -> NDArray[np.float64]:
+    """The chance of a studentised range over each `q`: R's ``ptukey(q, means, df, FALSE)``."""
+    q = np.asarray(q, dtype=float)
+    tail = np.where(q <= 0, 1.0, np.where(np.isinf(q), 0.0, np.nan))
+    inside = (q > 0) & np.isfinite(q)
+    # The outer integral is over log(q s). All q share its lattice, and so the inner integrals.
+    step, reach = min(0.04, 0.35 / math.sqrt(df)), math.sqrt(_LOG_NEGLIGIBLE / df)
+    offsets = np.arange(-math.ceil((reach + reach**2) / step), math.ceil(reach / step) + 1)
+    log_q = np.log(q[inside])[:, None]
+    nodes = np.rint(log_q / step) + offsets
+    log_s = nodes * step - log_q
+    density = np.exp(df * (log_s - np.expm1(2 * log_s) / 2))
+    distinct, places = np.unique(nodes, return_inverse=True)
+    known_scale = _normal_range_tail(np.exp(distinct * step), means)[places].reshape(nodes.shape)
+    tail[inside] = np.minimum(np.vecdot(density, known_scale) / density.sum(axis=1), 1.0)
+    return tail
+
+
+def _normal_range_tail(width: NDArray[np.float64], means: int) -> NDArray[np.float64]:
+    """Given the largest value z, the chance that some other lies more than `width` below it."""
+    z, others = _NORMAL_GRID, means - 1
+    below = special.ndtr(z)
+    largest = means * below**others * np.exp(-z * z / 2) * _NORMAL_STEP / math.sqrt(2 * math.pi)
+    far = np.minimum(special.ndtr(z - width[:, None]) / below, 1.0)
+    return np.asarray(-np.expm1(special.xlog1py(others, -far)) @ largest)
+
+
+def range_quantile(level: float, means: int, df: float) -> float:
+    """R's ``qtukey``, by secants from the bounds that one pair and Bonferroni's rule give."""
+    alpha, pairs = 1 - level, math.comb(means, 2)
+    points = np.log(-math.sqrt(2) * special.stdtrit(df, [alpha / 2, alpha / 2 / pairs]))
+
+    def excess(log_q: float) -> float:
+        return float(
+            special.logit(range_tail([math.exp(log_q)], means, df)[0]) - special.logit(alpha)
+        )
+
+    low, high = points.tolist()
+    at_high = excess(high)
+    for _ in range(_MOST_SECANT_STEPS):
+        if abs(high - low) < 1e-12 or (at_low := excess(low)) == at_high:
+            break
+        guess = (
+            low - at_low * (high - low) / (at_high - at_low)
+            if math.isfinite(at_low)
+            else (low + high) / 2
+        )
+        if math.isfinite(at_low):
+            high, at_high = low, at_low
+        low = guess
+    return math.exp(low)

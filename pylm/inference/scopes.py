@@ -1,0 +1,78 @@
+"""Which terms may join or leave a model. No term leaves while an interaction needs it."""
+
+from collections.abc import Iterable, Mapping
+from typing import TypeAlias
+
+from pylm.errors import ArgumentError, did_you_mean
+from pylm.models.fit import Fit
+from pylm.syntax.formulas import Formula, formula_text, reformulate, update_formula
+from pylm.syntax.parser import parse
+from pylm.syntax.terms import DOT, Terms, expand, from_sides, sides
+from pylm.syntax.tree import Expr
+
+Term: TypeAlias = frozenset[str]
+"""A term's variables, so that ``a:b`` and ``b:a`` are the same."""
+Labelled: TypeAlias = Mapping[Term, str]
+Scope: TypeAlias = str | Formula | Fit
+
+
+def term_sets(terms: Terms) -> dict[Term, str]:
+    """The terms in order, each with its label."""
+    return {
+        frozenset(terms.labels[variable] for variable in term): label
+        for term, label in zip(terms.terms, terms.term_labels, strict=True)
+    }
+
+
+def scope_terms(model: Terms, scope: Scope) -> dict[Term, str]:
+    """The terms of a formula in which ``.`` stands for those of `model`, or of a fit."""
+    if not isinstance(scope, Scope):
+        raise ArgumentError(
+            f"'scope' must be a formula, such as \"~ . + x\", or a fit, not {type(scope).__name__}"
+        )
+    formula = scope.formula.expr if isinstance(scope, Fit) else parse(formula_text(scope))
+    return term_sets(expand(update_formula(model.formula, from_sides(DOT, sides(formula)[1]))))
+
+
+def listed_terms(scope: object) -> dict[Term, str] | None:
+    """The terms of a scope that is a label or a list of labels; None for any other scope."""
+    if isinstance(scope, str) and "~" not in scope:
+        scope = [scope]
+    if isinstance(scope, str | Mapping) or not isinstance(scope, Iterable):
+        return None
+    listed = {}
+    for label in scope:
+        if len(found := term_sets(expand(reformulate([label]).expr))) != 1:
+            raise ArgumentError(f"'{label}' in 'scope' is not one term; a formula needs a ~")
+        listed[next(iter(found))] = label
+    return listed
+
+
+def check_within(inner: Labelled, outer: Labelled, inner_name: str, outer_name: str) -> None:
+    for term, label in inner.items():
+        if term not in outer:
+            raise ArgumentError(
+                f"{inner_name} has the term '{label}', which is not in {outer_name}"
+                + did_you_mean(label, outer.values())
+            )
+
+
+def droppable(model: Labelled, lower: Labelled) -> dict[Term, str]:
+    free = {term: label for term, label in model.items() if term not in lower}
+    crossed = [term for term in free if len(term) > 1]
+    return {term: free[term] for term in free if not any(map(term.__lt__, crossed))}
+
+
+def addable(model: Labelled, upper: Labelled) -> dict[Term, str]:
+    absent = {term: label for term, label in upper.items() if term not in model}
+    return {
+        term: label
+        for term, label in absent.items()
+        if len(term) == 1 or not any(map(term.__gt__, absent))
+    }
+
+
+def changed_formula(model: Terms, sign: str, labels: Iterable[str]) -> Expr:
+    """The formula of `model` with some terms added (`sign` is "+") or removed ("-")."""
+    change = "".join(f" {sign} ({label})" for label in labels)
+    return update_formula(model.formula, parse(f". ~ .{change}"))

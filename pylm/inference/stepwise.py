@@ -1,0 +1,242 @@
+"""`step`: choose a model by AIC, adding or dropping one term at a time."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple, TypeVar, cast
+
+import numpy as np
+import pandas as pd
+
+from pylm.errors import (
+    ArgumentError,
+    DataError,
+    FitError,
+    PylmError,
+    did_you_mean,
+    match_choice,
+    user_frame,
+)
+from pylm.inference.arguments import checked_number
+from pylm.inference.comparable import SAME_ROWS_ADVICE
+from pylm.inference.deviance_tests import Columns, anova_table, falls
+from pylm.inference.scopes import (
+    Labelled,
+    Scope,
+    addable,
+    changed_formula,
+    check_within,
+    droppable,
+    scope_terms,
+    term_sets,
+)
+from pylm.inference.single_terms import NO_CHANGE, Criterion, with_data
+from pylm.inference.submodels import (
+    GeneralisedSubmodels,
+    Pool,
+    Submodels,
+    larger_submodels,
+    request_for,
+    selectable,
+    submodels_of,
+)
+from pylm.models.fit import Fit
+from pylm.models.glm import GeneralisedModel
+from pylm.models.lm import LinearModel
+from pylm.printing.numbers import format_number, r_round
+from pylm.printing.text import join_lines
+from pylm.syntax.calls import with_arguments
+from pylm.syntax.deparse import deparse_lines
+from pylm.syntax.terms import expand
+from pylm.syntax.tree import Expr
+
+F = TypeVar("F", bound=Fit)
+
+_NO_BETTER = 1e-7
+
+
+def step(
+    fit: F,
+    scope: Scope | Mapping[str, Scope | None] | None = None,
+    scale: float = 0,
+    direction: str | None = None,
+    trace: int = 1,
+    *,
+    steps: int = 1000,
+    k: float = 2,
+    test: str | None = None,
+    data: object = None,
+) -> F:
+    """The model that a stepwise search by AIC ends at. Its `anova` field lists the steps.
+
+    `scope` is the largest model to consider, as a formula or a fit, or a dict with "lower" and
+    "upper". `direction` is "both", "backward" or "forward"; the default is "both" when there is
+    a `scope`, and else "backward". ``k=np.log(n)`` gives BIC. The rest are as in `add1`.
+
+    >>> best = step(lm("mpg ~ wt + drat + hp", data=mtcars), trace=0)
+    >>> best.call
+    lm(formula = mpg ~ wt + hp, data = mtcars)
+    >>> rprint(best.anova)
+        Step Df Deviance Resid. Df Resid. Dev      AIC
+    1        NA       NA        28   183.6819 63.91902
+    2 - drat  1 11.36587        29   195.0478 63.84027
+    """
+    caller = user_frame()[0]
+    start = with_data(selectable("step", fit), data, caller)
+    criterion, steps = Criterion.of(start, scale, k, test), int(checked_number("steps", steps))
+    default = "backward" if scope is None else "both"
+    direction = match_choice("direction", direction or default, ("both", "backward", "forward"))
+    search = _Search(start, *_bounds(start, scope, direction), criterion, caller)
+    model = submodels_of(start)
+    path = [_Visit.of("", model, criterion)]
+    if not math.isfinite(path[0].criterion):
+        fault = "not defined" if math.isnan(path[0].criterion) else "infinite"
+        raise FitError(f"AIC is {fault} for this model, so 'step' cannot proceed")
+    if trace:
+        print(_headline("Start", path[0], model))
+    while len(path) <= steps and (change := search.best_change(model, bool(trace))):
+        model = search.model(changed_formula(model.terms, change[0], [change[2:]]))
+        if model.nobs != start.nobs:
+            raise DataError(
+                f"the number of rows in use has changed at '{change}': {SAME_ROWS_ADVICE}"
+            )
+        visit = _Visit.of(change, model, criterion)
+        if trace:
+            print("\n" + _headline("Step", visit, model))
+        if visit.criterion >= path[-1].criterion + _NO_BETTER:
+            break
+        path.append(visit)
+    return cast(F, replace(search.fitted(model), anova=_path_table(path, criterion.name(model))))
+
+
+def _bounds(fit: Fit, scope: object, direction: str) -> tuple[Labelled | None, Labelled]:
+    """The terms that must stay, or None when all must; and those that may be added."""
+    present = term_sets(fit.terms)
+    given = scope if isinstance(scope, Mapping) else {"upper": fit if scope is None else scope}
+    for name in given.keys() - {"lower", "upper"}:
+        hint = did_you_mean(str(name), ("lower", "upper"))
+        raise ArgumentError(f'\'scope\' takes "lower" and "upper", not {name!r}{hint}')
+    lower, upper = (
+        {} if given.get(name) is None else scope_terms(fit.terms, given[name])
+        for name in ("lower", "upper")
+    )
+    check_within(lower, present, "the lower scope", "the model")
+    if upper:
+        check_within(present, upper, "the model", "the upper scope")
+    return None if direction == "forward" else lower, {} if direction == "backward" else upper
+
+
+class _Search:
+    """Finds the neighbours of a model, without going back to the rows where that can be done."""
+
+    def __init__(
+        self,
+        start: LinearModel | GeneralisedModel,
+        lower: Labelled | None,
+        upper: Labelled,
+        criterion: Criterion,
+        caller: object,
+    ) -> None:
+        self.start, self.lower, self.upper = start, lower, upper
+        self.criterion, self.caller = criterion, caller
+        self.pool = self._pool(start) if isinstance(start, LinearModel) else None
+
+    def _pool(self, start: LinearModel) -> Pool | None:
+        """None when missing values give the models in the scope different rows."""
+        present, largest = term_sets(start.terms), start
+        if absent := [label for term, label in self.upper.items() if term not in present]:
+            formula = changed_formula(start.terms, "+", absent)
+            try:
+                largest = LinearModel.estimate(request_for(start, formula, self.caller))
+            except PylmError:
+                return None  # The search may never reach the term at fault.
+        if largest.frame.omitted:
+            free = [] if self.lower is None else present.keys() - self.lower.keys()
+            formula = changed_formula(start.terms, "-", map(present.__getitem__, free))
+            smallest = request_for(start, formula, self.caller).frame()
+            if not smallest.size == start.frame.size == largest.frame.size:
+                return None
+        return Pool(largest) if largest.frame.size == start.frame.size else None
+
+    def model(self, formula: Expr) -> Submodels:
+        if isinstance(self.start, GeneralisedModel):
+            return submodels_of(
+                GeneralisedModel.estimate(request_for(self.start, formula, self.caller))
+            )
+        return self._unfitted(self.start, formula)
+
+    def _unfitted(self, fit: LinearModel | GeneralisedModel, formula: Expr) -> Submodels:
+        pooled = self.pool and self.pool.submodels(expand(formula))
+        return pooled or larger_submodels(fit, formula, self.caller)
+
+    def fitted(self, model: Submodels) -> Fit:
+        start, formula = self.start, model.terms.formula
+        if model.terms is start.terms:
+            call = with_arguments(
+                start.origin.call, {"formula": formula}, tuple(start.origin.arguments)
+            )
+            return replace(start, origin=replace(start.origin, call=call))
+        if isinstance(model, GeneralisedSubmodels):
+            return model.fit
+        return type(start).estimate(request_for(start, formula, self.caller))
+
+    def best_change(self, model: Submodels, trace: bool) -> str | None:
+        """A label such as "- wt", or None when no neighbour is better."""
+        changes, tables = [NO_CHANGE], []
+        if self.lower is not None and (terms := droppable(term_sets(model.terms), self.lower)):
+            changes += [f"- {label}" for label in terms.values()]
+            tables.append(self.criterion.deletions(model, terms))
+            if len(aliased := np.flatnonzero(tables[0]["Df"] == 0)):
+                return changes[aliased[-1]]
+        if terms := addable(term_sets(model.terms), self.upper):
+            changes += [f"+ {label}" for label in terms.values()]
+            fit = model.fit if isinstance(model, GeneralisedSubmodels) else self.start
+            larger = self._unfitted(fit, changed_formula(model.terms, "+", terms.values()))
+            tables.append(self.criterion.additions(model, larger, terms))
+        if not tables:
+            return None
+        columns = _stacked(tables)
+        order = np.argsort(columns[self.criterion.name(model)], kind="stable")
+        order = order[columns["Df"][order] != 0]
+        if trace:
+            ranked = {name: column[order] for name, column in columns.items()}
+            print(anova_table(ranked, [changes[row] for row in order], ()))
+        return changes[order[0]] if order[0] else None
+
+
+def _stacked(tables: Sequence[Columns]) -> Columns:
+    first, *rest = tables
+    return {name: np.concatenate([first[name], *(t[name][1:] for t in rest)]) for name in first}
+
+
+class _Visit(NamedTuple):
+    change: str
+    df_residual: int
+    deviance: float
+    criterion: float
+
+    @classmethod
+    def of(cls, change: str, model: Submodels, criterion: Criterion) -> _Visit:
+        rank, deviance, _ = model.whole
+        return cls(change, model.nobs - rank, deviance, criterion.value(model))
+
+
+def _headline(word: str, visit: _Visit, model: Submodels) -> str:
+    value = format_number(float(r_round(visit.criterion, 2)))
+    return join_lines([f"{word}:  AIC={value}", *deparse_lines(model.terms.formula)])
+
+
+def _path_table(path: Sequence[_Visit], criterion: str) -> pd.DataFrame:
+    changes, df, deviance, values = zip(*path, strict=True)
+    return pd.DataFrame(
+        {
+            "Step": changes,
+            "Df": 0.0 - falls(df),
+            "Deviance": np.abs(falls(deviance)),
+            "Resid. Df": df,
+            "Resid. Dev": deviance,
+            criterion: values,
+        }
+    )
