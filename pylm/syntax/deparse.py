@@ -3,7 +3,7 @@
 import math
 
 from pylm.printing.numbers import number_text
-from pylm.printing.text import display_width, escape
+from pylm.printing.text import escape
 from pylm.syntax.literals import is_syntactic
 from pylm.syntax.tree import (
     Argument,
@@ -47,7 +47,7 @@ def deparse(expr: Expr, *, exact: bool = False) -> str:
 
 
 def deparse_lines(expr: Expr, cutoff: int = 60) -> list[str]:
-    """`expr` in lines, each of which ends at the first chance past `cutoff` characters."""
+    """`expr` in lines, each of which ends at the first chance past `cutoff` bytes."""
     return _Writer(cutoff).lines_of(expr)
 
 
@@ -88,7 +88,7 @@ class _Writer:
 
     def put(self, text: str) -> None:
         self.lines[-1].append(text)
-        self.width += display_width(text)
+        self.width += len(text.encode(errors="replace"))
 
     def wrap(self, indented: bool) -> bool:
         """End a full line. A construct indents once: say whether this one now has."""
@@ -125,7 +125,7 @@ class _Writer:
                 self.put(")")
             case Unary(operator, operand):
                 self.put(operator)
-                self.write(operand, _infix_level(operand) <= _PREFIX[operator])
+                self.write(operand, _too_loose(operand, _PREFIX[operator]))
             case Qualified(package, name):
                 self.put(f"{name_text(package)}::{name_text(name)}")
             case Call(function, arguments, package):
@@ -147,8 +147,8 @@ class _Writer:
             tight = operator in _TIGHT
             self.put(operator if tight else f" {operator} ")
             indented = not tight and self.wrap(False)
-            loose = _infix_level(operand) < level + (level != _POWER)
-            self.write(operand, loose or (count < len(others) and _open_level(operand) < level))
+            seizes_next = count < len(others) and _open_level(operand) < level
+            self.write(operand, seizes_next or _too_loose(operand, level))
             self.indent -= indented
 
     def write_arguments(self, opener: str, arguments: tuple[Argument, ...], closer: str) -> None:
@@ -171,12 +171,20 @@ def _infix_level(expr: Expr) -> int:
     return _INFIX.get(expr.operators[0], _SPECIAL) if isinstance(expr, Chain) else _ATOM
 
 
+def _too_loose(operand: Expr, level: int) -> bool:
+    """Whether `operand` needs brackets to the right of an operator of this `level`."""
+    return _infix_level(operand) < level + (level != _POWER)
+
+
 def _open_level(expr: Expr) -> int:
     """The loosest operator along the right edge of `expr`, which could seize what follows."""
     level = _ATOM
     while isinstance(expr, Chain | Unary):
         if isinstance(expr, Chain):
-            level, expr = min(level, _infix_level(expr)), expr.operands[-1]
+            own, expr = _infix_level(expr), expr.operands[-1]
         else:
-            level, expr = min(level, _PREFIX[expr.operator]), expr.operand
+            own, expr = _PREFIX[expr.operator], expr.operand
+        level = min(level, own)
+        if _too_loose(expr, own):
+            break
     return min(level, _SIGN) if isinstance(expr, Number) and expr.value < 0 else level

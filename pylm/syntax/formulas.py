@@ -96,7 +96,13 @@ def update_formula(old: Expr, new: Expr) -> Expr:
         response = None
     model = all_terms(from_sides(response, replace_dot(right, old_right)))
     alone = model.intercept and sum(map(len, model.terms)) + len(model.offsets) == 1
-    variables = model.variables if alone else tuple(map(_kept_apart, model.variables))
+    # R rebuilds the terms from their labels, in which 2L has become 2.
+    variables = [
+        variable if isinstance(variable, Name) else parse(label)
+        for variable, label in zip(model.variables, model.labels, strict=True)
+    ]
+    if not alone:
+        variables = [_kept_apart(variable) for variable in variables]
     parts = [join(":", [variables[position] for position in term]) for term in model.terms]
     parts += [variables[position] for position in model.offsets]
     operands, operators = tuple(parts or [_ONE]), ("+",) * (len(parts) - 1)

@@ -38,7 +38,7 @@ def parse(text: str) -> Expr:
     try:
         for _ in parser.iter_parse():
             limits.check_nesting(len(stack) // _STACK_PER_LEVEL - 1)
-        tree: Expr = parser.feed_eof()
+        tree: Expr = parser.feed_token(Token("$END", ""))
     except _TokenError as error:
         raise syntax_error(text, _span(error.token)[0], error.problem) from None
     except UnexpectedCharacters as error:
@@ -161,7 +161,7 @@ def _label(token: Token) -> str:
 
 
 def _span(part: Any) -> Span:
-    span: Span = (part.start_pos, part.end_pos) if isinstance(part, Token) else part.span
+    span: Span = getattr(part, "span", None) or (part.start_pos, part.end_pos)
     return span
 
 
