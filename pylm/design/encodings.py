@@ -43,7 +43,8 @@ class Categorical:
         """The factor's columns, and the ends of their names. `full` gives one for each level."""
         count = len(self.levels)
         # Treatment contrasts only pick levels, which needs no matrix however many there are.
-        if full or self.contrasts in ("contr.treatment", "contr.SAS"):
+        named = isinstance(self.contrasts, str)
+        if full or (named and self.contrasts in ("contr.treatment", "contr.SAS")):
             picked = slice(None) if full else slice(1, None)
             if not full and self.contrasts == "contr.SAS":
                 picked = slice(-1)
