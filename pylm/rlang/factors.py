@@ -10,11 +10,11 @@ from pandas.api.types import infer_dtype
 
 from pylm.errors import DataError
 from pylm.printing.labels import matrix_frame
-from pylm.rlang.coercion import as_factor, as_vector, integer_label
+from pylm.rlang.coercion import as_factor, integer_label
 from pylm.rlang.columns import to_array, to_python, to_value
 from pylm.rlang.functions.contrasts import contrast_matrix, default_contrasts, level_names
 from pylm.rlang.registry import FUNCTIONS
-from pylm.rlang.values import Factor, Logical, Matrix, Text, Value, kind_of
+from pylm.rlang.values import Factor, Logical, Matrix, Text, kind_of
 from pylm.rlang.whole import Column
 
 __all__ = [
@@ -211,9 +211,9 @@ def _settings(function: str, /, **given: object) -> dict[str, Any]:
 
 
 def _learn_and_apply(function: str, x: object, settings: dict[str, Any]) -> Any:
-    value: Value = as_vector(to_value(x, "x"))
-    step = FUNCTIONS[function].run(Column(value), **settings)
-    return to_python(FUNCTIONS[step.function].run(value, **step.learned))
+    value = to_value(x, "x")
+    step = FUNCTIONS[function].apply([Column(value)], settings)
+    return to_python(FUNCTIONS[step.function].apply([value], step.learned))
 
 
 def _made(name: str, n: object, **given: object) -> pd.DataFrame:

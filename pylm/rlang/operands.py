@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,6 +47,7 @@ def looked_up(name: str, value: Value) -> Operand:
     return Operand(value, Lookup(name, without_rows(value)))
 
 
+@lru_cache(maxsize=256)
 def quote(expr: tree.Expr) -> str:
     """An expression as a message shows it."""
     text = deparse(expr)

@@ -58,9 +58,8 @@ def _even_breaks(x: Column, count: float) -> Numbers:
     if not -np.inf < low <= high < np.inf:
         raise DataError("a count of intervals needs finite values; give the cut points instead")
     margin = (high - low or abs(low) or 1) / 1000
-    if low == high:
-        return np.linspace(low - margin, high + margin, int(count) + 1)
-    edges = np.linspace(low, high, int(count) + 1)
+    start, stop = (low - margin, high + margin) if low == high else (low, high)
+    edges = start + np.arange(int(count) + 1) * ((stop - start) / int(count))
     edges[0], edges[-1] = low - margin, high + margin
     return edges
 

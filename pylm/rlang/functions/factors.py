@@ -8,7 +8,14 @@ import numpy as np
 import pandas as pd
 
 from pylm.errors import ArgumentError, DataError, LimitError, did_you_mean
-from pylm.rlang.coercion import as_factor, as_numbers, as_vector, drop_unused_levels
+from pylm.rlang.coercion import (
+    as_factor,
+    as_numbers,
+    as_text,
+    as_vector,
+    drop_unused_levels,
+    strings_of,
+)
 from pylm.rlang.collation import sort_text
 from pylm.rlang.registry import Step, learned, rowwise, summary
 from pylm.rlang.values import (
@@ -23,12 +30,15 @@ from pylm.rlang.values import (
     kind_of,
 )
 from pylm.rlang.whole import Column
+from pylm.settings import current
 
 MAX_MADE_LEVELS = 1_000_000
 MAX_MADE_ROWS = 100_000_000
 NO_CODES: Codes = np.empty(0, np.int8)
 NA: Numbers = np.array([np.nan])
 _SHOWN_LEVELS = 5
+_WRITTEN_IN_FULL = 100_000
+_MOST_COUNTED = 3000
 
 #: A level's label, or None for NA.
 Label = str | None
@@ -36,8 +46,7 @@ Label = str | None
 
 def labels_of(value: Value) -> list[Label]:
     """Each element of a short vector as the label that it would have in a factor."""
-    factor = _labelled(value)
-    return [None if code < 0 else factor.levels[code] for code in factor.codes.tolist()]
+    return strings_of(as_text(value))
 
 
 def learn_levels(x: Column, *, drop: bool) -> Factor:
@@ -46,9 +55,9 @@ def learn_levels(x: Column, *, drop: bool) -> Factor:
         raise DataError("a matrix cannot be made a factor")
     example = as_vector(x.example)
     if isinstance(example, np.ndarray | Times):
-        distinct = np.concatenate(x.gather(lambda part: pd.unique(as_numbers(part))))
+        distinct = np.concatenate(x.gather(lambda part: _distinct(as_numbers(part))))
         typed = replace(example, values=distinct) if isinstance(example, Times) else distinct
-        return Factor(NO_CODES, as_factor(typed).levels)
+        return Factor(NO_CODES, drop_unused_levels(_labelled(typed)).levels)
     drop = drop or not isinstance(example, Factor)
     parts = x.gather(lambda part: _levels_in(part, drop))
     used = {level for _, some in parts for level in some}
@@ -58,18 +67,38 @@ def learn_levels(x: Column, *, drop: bool) -> Factor:
     return Factor(NO_CODES, sort_text(known))
 
 
+def _distinct(x: Numbers) -> Numbers:
+    counted = _counted(x)
+    return pd.unique(x) if counted is None else np.array(drop_unused_levels(counted).levels, float)
+
+
 def _levels_in(part: Value, drop: bool) -> tuple[tuple[str, ...], tuple[str, ...]]:
     factor = _labelled(part)
     return factor.levels, (drop_unused_levels(factor) if drop else factor).levels
 
 
 def _labelled(value: Value) -> Factor:
-    """Codes into labels, in whatever order is cheapest."""
-    return (
-        Factor(value.codes, value.labels)
-        if isinstance(value, Text)
-        else as_factor(as_vector(value))
-    )
+    """Codes into labels, in whatever order is cheapest, some of which may be unused."""
+    if isinstance(value, Text):
+        return Factor(value.codes, value.labels)
+    counted = _counted(value) if isinstance(value, np.ndarray) else None
+    return as_factor(as_vector(value)) if counted is None else counted
+
+
+def _counted(x: Numbers) -> Factor | None:
+    """Small whole numbers are their own codes, which spares hashing and formatting them."""
+    low, high = float(np.fmin.reduce(x, initial=np.inf)), float(np.fmax.reduce(x, initial=-np.inf))
+    in_full = -_WRITTEN_IN_FULL < low <= high < _WRITTEN_IN_FULL and current().scipen >= 0
+    if not (in_full and low.is_integer() and high - low < min(2 * len(x) + 20, _MOST_COUNTED)):
+        return None
+    codes = x.astype(np.int32)
+    unequal = codes != x
+    if unequal.any():
+        if not np.isnan(x[unequal]).all():
+            return None
+        codes[unequal] = low - 1
+    codes -= int(low)
+    return Factor(codes, tuple(map(str, range(int(low), int(high) + 1))))
 
 
 def kept_as(like: Factor) -> Step:

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from pylm import contr_poly, cut, factor, lm, predict
-from pylm.rlang.coercion import as_numbers
+from pylm.rlang.coercion import as_factor, as_numbers
 from pylm.rlang.columns import to_value
 from pylm.rlang.registry import FUNCTIONS
 from pylm.rlang.values import Factor, take_rows
@@ -96,3 +96,11 @@ def test_results_line_up_with_a_shuffled_frame():
     frame["level"], frame["band"] = factor(frame["x"]), cut(frame["x"], [0, 1, 3])
     assert list(frame["level"]) == ["3", "1", "2"]
     assert list(frame["band"]) == ["(1,3]", "(0,1]", "(1,3]"]
+
+
+@pytest.mark.parametrize("odd", [-3, np.nan, 2.5, 7.5, 1e5, -0.0, np.inf, 3 - 1e-15])
+def test_small_whole_numbers_get_the_levels_that_any_numbers_would(odd):
+    numbers = np.array([4, 1, odd, 7, 4], float)
+    quick, general = learn_and_apply("factor", numbers), as_factor(numbers)
+    assert quick.levels == general.levels
+    np.testing.assert_array_equal(quick.codes, general.codes)
