@@ -13,7 +13,6 @@ from scipy import special
 _NORMAL_STEP = 0.1
 _NORMAL_GRID = np.arange(-85, 121) * _NORMAL_STEP
 _LOG_NEGLIGIBLE = 40.0
-_MOST_SECANT_STEPS = 50
 
 
 def range_tail(q: ArrayLike, means: int, df: float) -> NDArray[np.float64]:
@@ -44,26 +43,11 @@ def _normal_range_tail(width: NDArray[np.float64], means: int) -> NDArray[np.flo
 
 
 def range_quantile(level: float, means: int, df: float) -> float:
-    """R's ``qtukey``, by secants from the bounds that one pair and Bonferroni's rule give."""
+    """R's ``qtukey``. It lies between the quantile for one pair and Bonferroni's for all pairs."""
+    from scipy.optimize import brentq
+
     alpha, pairs = 1 - level, math.comb(means, 2)
-    points = np.log(-math.sqrt(2) * special.stdtrit(df, [alpha / 2, alpha / 2 / pairs]))
-
-    def excess(log_q: float) -> float:
-        return float(
-            special.logit(range_tail([math.exp(log_q)], means, df)[0]) - special.logit(alpha)
-        )
-
-    low, high = points.tolist()
-    at_high = excess(high)
-    for _ in range(_MOST_SECANT_STEPS):
-        if abs(high - low) < 1e-12 or (at_low := excess(low)) == at_high:
-            break
-        guess = (
-            low - at_low * (high - low) / (at_high - at_low)
-            if math.isfinite(at_low)
-            else (low + high) / 2
-        )
-        if math.isfinite(at_low):
-            high, at_high = low, at_low
-        low = guess
-    return math.exp(low)
+    low, high = -math.sqrt(2) * special.stdtrit(df, [alpha / 2, alpha / 2 / pairs])
+    if pairs == 1:
+        return float(low)
+    return float(brentq(lambda q: range_tail([q], means, df)[0] - alpha, low, 1.01 * high))

@@ -19,6 +19,7 @@ from pylm.inference.deviance_tests import (
     chi_squared_test,
     f_test,
     falls,
+    is_perfect,
     score_statistic,
 )
 from pylm.inference.dispatch import Verb
@@ -34,7 +35,6 @@ anova_verb = Verb("anova")
 
 VARIANCE_TITLE, DEVIANCE_TITLE = "Analysis of Variance Table\n", "Analysis of Deviance Table\n"
 _TESTS = ("F", "Chisq", "Rao", "Cp")
-_PERFECT_FIT = 1e-10
 
 
 def anova(fit: Fit, /, *others: Fit, **options: Any) -> AnovaTable:
@@ -92,7 +92,7 @@ def _lm_anova(
 ) -> AnovaTable:
     test, scale = chosen_test(test, _TESTS), checked_number("scale", scale)
     if not others:
-        if fit.deviance < _PERFECT_FIT * np.square(fit.triangle.effects).sum():
+        if is_perfect(fit.triangle):
             warn("ANOVA F-tests on an essentially perfect fit are unreliable")
         return sequential_table(fit, (VARIANCE_TITLE, f"Response: {response_text(fit)}"))
     fits = (fit, *others)
@@ -162,7 +162,7 @@ def _score(fit: GeneralisedModel, before: Working, after: Working) -> float:
     if after.fit.triangle.rank < before.fit.triangle.rank:
         return -_score(fit, after, before)
     model = before.fit if isinstance(before.fit, GeneralisedModel) else fit
-    return score_statistic(before, after.layout, after.rows, model.family, model.control)
+    return score_statistic(before, after, model.family, model.control)
 
 
 def _tests(

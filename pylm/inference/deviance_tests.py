@@ -12,6 +12,7 @@ from pylm.linalg.blocks import Array, Block
 from pylm.linalg.layout import Layout
 from pylm.linalg.panels import Panel, map_panels
 from pylm.linalg.reduction import reduce_rows
+from pylm.linalg.triangle import Triangle, column_norms
 from pylm.models.families import Family
 from pylm.models.glm import GeneralisedModel
 from pylm.models.irls import Control, Iterate, Iterated
@@ -19,6 +20,8 @@ from pylm.printing.anova_table import AnovaTable
 from pylm.printing.labels import matrix_frame
 
 Columns = dict[str, Array]
+
+_PERFECT_FIT = 1e-5
 
 
 def anova_table(
@@ -30,6 +33,11 @@ def anova_table(
     values = np.array(list(columns.values()), dtype=float).T
     frame = matrix_frame(values, rows, list(columns))
     return AnovaTable(frame, heading=heading, undefined=undefined)
+
+
+def is_perfect(triangle: Triangle) -> bool:
+    """Whether the residuals are so small beside the fitted values that R distrusts its tests."""
+    return bool(triangle.residual_norms[0] < _PERFECT_FIT * column_norms(triangle.effects)[0])
 
 
 def falls(values: ArrayLike) -> Array:
@@ -62,10 +70,8 @@ class Working(NamedTuple):
     fit: GeneralisedModel | Iterated
 
 
-def score_statistic(
-    small: Working, layout: Layout, rows: Block, family: Family, control: Control
-) -> float:
-    """Rao's statistic: what a larger design explains of the `small` model's working residuals."""
+def score_statistic(small: Working, large: Working, family: Family, control: Control) -> float:
+    """Rao's statistic: what the `large` design explains of the `small` fit's working residuals."""
     last = Iterate(family, np.nan_to_num(small.fit.estimates))
 
     def residuals_and_weights(panel: Panel) -> Array:
@@ -74,6 +80,6 @@ def score_statistic(
         return np.array([residuals, Iterate(family, small.fit.previous).target(panel).weights])
 
     residuals, weights = map_panels(small.layout, small.rows, residuals_and_weights)
-    problem = replace(rows, responses=[residuals], weights=weights, offset=None)
-    effects = reduce_rows(layout, problem, control.tol).unshifted().effects[layout.intercept :, 0]
-    return float(effects @ effects)
+    problem = replace(large.rows, responses=[residuals], weights=weights, offset=None)
+    triangle = reduce_rows(large.layout, problem, control.tol).unshifted()
+    return float(np.square(triangle.effects[large.layout.intercept :]).sum())

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, cast
 
 import numpy as np
 import pandas as pd
 
 from pylm.errors import match_choice
 from pylm.inference.dispatch import Verb, refuse
+from pylm.models.aov import AnalysisOfVariance
 from pylm.models.fit import Fit, LeastSquaresFit
 from pylm.models.glm import GeneralisedModel
 from pylm.models.lm import LinearModel, MultipleResponses
@@ -33,7 +34,10 @@ def coef(fit: HasCoefficients[T]) -> T:
       37.285126   -5.344472
     """
     coefficients: T = _field(fit, "coefficients", "coef")
-    return coefficients
+    # R leaves the aliased coefficients of an analysis of variance out.
+    return (
+        cast(T, fit.coefficients.dropna()) if isinstance(fit, AnalysisOfVariance) else coefficients
+    )
 
 
 def fitted(fit: Fit) -> pd.Series[Any]:

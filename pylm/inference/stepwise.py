@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
@@ -14,7 +15,6 @@ from pylm.errors import (
     ArgumentError,
     DataError,
     FitError,
-    PylmError,
     did_you_mean,
     match_choice,
     user_frame,
@@ -22,6 +22,8 @@ from pylm.errors import (
 from pylm.inference.arguments import checked_number
 from pylm.inference.comparable import SAME_ROWS_ADVICE
 from pylm.inference.deviance_tests import Columns, anova_table, falls
+from pylm.inference.neighbours import NO_CHANGE, Criterion
+from pylm.inference.pool import pool_for
 from pylm.inference.scopes import (
     Labelled,
     Scope,
@@ -32,10 +34,9 @@ from pylm.inference.scopes import (
     scope_terms,
     term_sets,
 )
-from pylm.inference.single_terms import NO_CHANGE, Criterion, with_data
+from pylm.inference.single_terms import with_data
 from pylm.inference.submodels import (
     GeneralisedSubmodels,
-    Pool,
     Submodels,
     larger_submodels,
     request_for,
@@ -108,11 +109,12 @@ def step(
         if visit.criterion >= path[-1].criterion + _NO_BETTER:
             break
         path.append(visit)
-    return cast(F, replace(search.fitted(model), anova=_path_table(path, criterion.name(model))))
+    table = _path_table(path, criterion.name(model) if len(path) > 1 else "AIC")
+    return cast(F, replace(search.fitted(model), anova=table))
 
 
-def _bounds(fit: Fit, scope: object, direction: str) -> tuple[Labelled | None, Labelled]:
-    """The terms that must stay, or None when all must; and those that may be added."""
+def _bounds(fit: Fit, scope: object, direction: str) -> tuple[Labelled, Labelled]:
+    """The terms that must stay, and those that may be added."""
     present = term_sets(fit.terms)
     given = scope if isinstance(scope, Mapping) else {"upper": fit if scope is None else scope}
     for name in given.keys() - {"lower", "upper"}:
@@ -125,7 +127,9 @@ def _bounds(fit: Fit, scope: object, direction: str) -> tuple[Labelled | None, L
     check_within(lower, present, "the lower scope", "the model")
     if upper:
         check_within(present, upper, "the model", "the upper scope")
-    return None if direction == "forward" else lower, {} if direction == "backward" else upper
+    if direction == "forward":
+        return present | upper, upper
+    return lower, {} if direction == "backward" else upper
 
 
 class _Search:
@@ -134,31 +138,16 @@ class _Search:
     def __init__(
         self,
         start: LinearModel | GeneralisedModel,
-        lower: Labelled | None,
+        lower: Labelled,
         upper: Labelled,
         criterion: Criterion,
         caller: object,
     ) -> None:
         self.start, self.lower, self.upper = start, lower, upper
         self.criterion, self.caller = criterion, caller
-        self.pool = self._pool(start) if isinstance(start, LinearModel) else None
-
-    def _pool(self, start: LinearModel) -> Pool | None:
-        """None when missing values give the models in the scope different rows."""
-        present, largest = term_sets(start.terms), start
-        if absent := [label for term, label in self.upper.items() if term not in present]:
-            formula = changed_formula(start.terms, "+", absent)
-            try:
-                largest = LinearModel.estimate(request_for(start, formula, self.caller))
-            except PylmError:
-                return None  # The search may never reach the term at fault.
-        if largest.frame.omitted:
-            free = [] if self.lower is None else present.keys() - self.lower.keys()
-            formula = changed_formula(start.terms, "-", map(present.__getitem__, free))
-            smallest = request_for(start, formula, self.caller).frame()
-            if not smallest.size == start.frame.size == largest.frame.size:
-                return None
-        return Pool(largest) if largest.frame.size == start.frame.size else None
+        self.pool = (
+            pool_for(start, lower, upper, caller) if isinstance(start, LinearModel) else None
+        )
 
     def model(self, formula: Expr) -> Submodels:
         if isinstance(self.start, GeneralisedModel):
@@ -169,7 +158,7 @@ class _Search:
 
     def _unfitted(self, fit: LinearModel | GeneralisedModel, formula: Expr) -> Submodels:
         pooled = self.pool and self.pool.submodels(expand(formula))
-        return pooled or larger_submodels(fit, formula, self.caller)
+        return pooled or larger_submodels(fit, self.caller, formula)
 
     def fitted(self, model: Submodels) -> Fit:
         start, formula = self.start, model.terms.formula
@@ -185,7 +174,7 @@ class _Search:
     def best_change(self, model: Submodels, trace: bool) -> str | None:
         """A label such as "- wt", or None when no neighbour is better."""
         changes, tables = [NO_CHANGE], []
-        if self.lower is not None and (terms := droppable(term_sets(model.terms), self.lower)):
+        if terms := droppable(term_sets(model.terms), self.lower):
             changes += [f"- {label}" for label in terms.values()]
             tables.append(self.criterion.deletions(model, terms))
             if len(aliased := np.flatnonzero(tables[0]["Df"] == 0)):
@@ -193,8 +182,7 @@ class _Search:
         if terms := addable(term_sets(model.terms), self.upper):
             changes += [f"+ {label}" for label in terms.values()]
             fit = model.fit if isinstance(model, GeneralisedSubmodels) else self.start
-            larger = self._unfitted(fit, changed_formula(model.terms, "+", terms.values()))
-            tables.append(self.criterion.additions(model, larger, terms))
+            tables.append(self.criterion.additions(model, terms, partial(self._unfitted, fit)))
         if not tables:
             return None
         columns = _stacked(tables)
@@ -219,8 +207,7 @@ class _Visit(NamedTuple):
 
     @classmethod
     def of(cls, change: str, model: Submodels, criterion: Criterion) -> _Visit:
-        rank, deviance, _ = model.whole
-        return cls(change, model.nobs - rank, deviance, criterion.value(model))
+        return cls(change, model.df_residual, model.whole.deviance, criterion.value(model))
 
 
 def _headline(word: str, visit: _Visit, model: Submodels) -> str:

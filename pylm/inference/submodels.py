@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from pylm.design.designs import Design, without_intercept
-from pylm.design.encodings import Categorical, Encoding
+from pylm.design.designs import Design
 from pylm.inference.deviance_tests import Working, score_statistic
 from pylm.inference.dispatch import refuse
 from pylm.inference.scopes import Term, term_sets
@@ -65,6 +64,10 @@ class Submodels:
     def whole(self) -> Submodel:
         raise NotImplementedError
 
+    @property
+    def df_residual(self) -> int:
+        return self.nobs - self.whole.rank
+
     def only(self, columns: Sequence[int]) -> Submodel:
         raise NotImplementedError
 
@@ -89,24 +92,19 @@ class LinearSubmodels(Submodels):
     tol: float
 
     @cached_property
-    def _triangle(self) -> Triangle:
+    def triangle(self) -> Triangle:
         return self.source.select(self.columns, self.tol)
 
     @property
     def whole(self) -> Submodel:
-        return _measured(self._triangle)
-
-    @property
-    def explained(self) -> float:
-        """The sum of squares of the fitted values."""
-        return float(np.square(self._triangle.effects).sum())
+        return _measured(self.triangle)
 
     def only(self, columns: Sequence[int]) -> Submodel:
         return _measured(self.source.select(columns, self.tol))
 
     def dropping_each(self, groups: Sequence[Sequence[int]]) -> list[Submodel]:
         """The rise in deviance is the part of Q'y that lies along the group's rows of R⁻¹."""
-        triangle, whole = self._triangle, self.whole
+        triangle, whole = self.triangle, self.whole
         if triangle.rank < triangle.width:
             return super().dropping_each(groups)
         place = {column: k for k, column in enumerate(self.columns)}
@@ -125,12 +123,14 @@ class LinearSubmodels(Submodels):
         """Take the base out of every column and of y once, and then fit what is left."""
         source, start = self.source, self.source.select(base, self.tol)
         kept = source.factor[:, np.asarray(base, dtype=np.intp)[start.kept]]
-        left = upper_triangle(np.hstack([kept, source.factor, source.effects]))
+        offered = source.factor[:, list(chain.from_iterable(groups))]
+        left = upper_triangle(np.hstack([kept, offered, source.effects]))
         left = left[start.rank :, start.rank :]
-        negligible = self.tol * column_norms(source.factor)
+        negligible = self.tol * column_norms(offered)
         found = [_measured(start)]
-        for group in groups:
-            gained = reveal_rank(upper_triangle(left[:, [*group, -1]]), negligible[group])
+        for first, end in pairwise(accumulate(map(len, groups), initial=0)):
+            upper = upper_triangle(left[:, [*range(first, end), -1]])
+            gained = reveal_rank(upper, negligible[first:end])
             rest = np.hypot(gained.residual_norms[0], source.residual_norms[0])
             found.append(Submodel(start.rank + gained.rank, rest**2) if gained.rank else found[0])
         return found
@@ -159,8 +159,7 @@ class GeneralisedSubmodels(Submodels):
     def score(self, small: Submodel, large: Submodel) -> float:
         assert small.working
         assert large.working
-        family, control = self.fit.family, self.fit.control
-        return score_statistic(small.working, large.working.layout, self.rows, family, control)
+        return score_statistic(small.working, large.working, self.fit.family, self.fit.control)
 
 
 def _measured(triangle: Triangle) -> Submodel:
@@ -193,7 +192,7 @@ def wald_submodels(fit: GeneralisedModel) -> LinearSubmodels:
 
 
 def larger_submodels(
-    fit: LinearModel | GeneralisedModel, formula: Expr, caller: object
+    fit: LinearModel | GeneralisedModel, caller: object, formula: Expr
 ) -> Submodels:
     """The submodels of another formula, which for `glm` is never itself fitted."""
     request = request_for(fit, formula, caller)
@@ -220,30 +219,3 @@ def _grouped(design: Design) -> tuple[Terms, Sequence[int], Sequence[Sequence[in
     for column, term in enumerate(design.assign):
         groups[term].append(column)
     return design.terms, groups[0], groups[1:]
-
-
-class Pool:
-    """A linear model, reduced once, that serves any smaller formula whose terms it codes alike."""
-
-    def __init__(self, fit: LinearModel) -> None:
-        self._largest = submodels_of(fit)
-        self._encodings: dict[str, Encoding] = {e.label: e for e in fit.design.encodings}
-        self._groups = dict(zip(self._codings(fit.terms), self._largest.groups, strict=True))
-
-    def submodels(self, terms: Terms) -> Submodels | None:
-        codings = self._codings(terms)
-        if not self._groups.keys() >= set(codings):
-            return None
-        return replace(self._largest, terms=terms, groups=[self._groups[c] for c in codings])
-
-    def _codings(self, terms: Terms) -> list[frozenset[tuple[str, bool]]]:
-        """Each term's variables, and whether each is a factor with a column for every level."""
-        used = {k: self._encodings[terms.labels[k]] for term in terms.terms for k in term}
-        flags = terms.full_dummies if terms.intercept else without_intercept(terms, used)
-        return [
-            frozenset(
-                (used[k].label, full and isinstance(used[k], Categorical))
-                for k, full in zip(term, fulls, strict=True)
-            )
-            for term, fulls in zip(terms.terms, flags, strict=True)
-        ]
