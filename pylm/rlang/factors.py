@@ -10,8 +10,9 @@ from pandas.api.types import infer_dtype
 
 from pylm.errors import DataError
 from pylm.printing.labels import matrix_frame
+from pylm.rlang.arrays import to_array
 from pylm.rlang.coercion import as_factor, integer_label
-from pylm.rlang.columns import to_array, to_python, to_value
+from pylm.rlang.columns import to_python, to_value
 from pylm.rlang.functions.contrasts import contrast_matrix, default_contrasts, level_names
 from pylm.rlang.registry import FUNCTIONS
 from pylm.rlang.values import Factor, Logical, Matrix, Text, kind_of

@@ -20,8 +20,7 @@ Recurrence: TypeAlias = tuple[float, float, tuple[tuple[float, float], ...]]
 
 #: On any points, a higher power is aliased with the lower ones.
 MAX_ORTHOGONAL_DEGREE = 30
-# A little under R's 1e-7, which R applies to norms that it only estimates.
-_TOLERANCE = 1e-8
+_TOLERANCE = 1e-7
 _FEW_POINTS = 2000
 
 
@@ -57,7 +56,7 @@ def condense(x: Numbers, degree: int) -> Points:
 
 
 def learn(parts: Sequence[Points], degree: int) -> Recurrence | None:
-    """The polynomials over all the parts; None where the powers are aliased."""
+    """The polynomials over all the parts; None where R's tolerance finds a power aliased."""
     counts = [float(weights.sum()) for _, _, weights in parts]
     if (total := sum(counts)) < degree:
         return None
