@@ -2,6 +2,7 @@
 
 from pylm.inference import robust  # noqa: F401  (it registers methods)
 from pylm.inference.anova import anova
+from pylm.inference.coeftest import coeftest
 from pylm.inference.confint import confint
 from pylm.inference.extract import (
     coef,
@@ -24,15 +25,20 @@ from pylm.inference.influence import (
     rstandard,
     rstudent,
 )
+from pylm.inference.influence_measures import influence_measures
 from pylm.inference.likelihood import AIC, BIC, extractAIC, logLik
 from pylm.inference.marginal_anova import Anova
+from pylm.inference.normality import shapiro_test
 from pylm.inference.predict import predict
+from pylm.inference.residual_tests import bptest, dwtest
+from pylm.inference.sandwich import vcovCL, vcovHC
 from pylm.inference.single_terms import add1, drop1
 from pylm.inference.stepwise import step
 from pylm.inference.structure import formula, model_frame, model_matrix, terms
 from pylm.inference.summary import summary
 from pylm.inference.tukey import TukeyHSD
 from pylm.inference.update import update
+from pylm.inference.vif import vif
 
 __all__ = [
     "AIC",
@@ -41,7 +47,9 @@ __all__ = [
     "TukeyHSD",
     "add1",
     "anova",
+    "bptest",
     "coef",
+    "coeftest",
     "confint",
     "cooks_distance",
     "covratio",
@@ -51,10 +59,12 @@ __all__ = [
     "dfbetas",
     "dffits",
     "drop1",
+    "dwtest",
     "extractAIC",
     "fitted",
     "formula",
     "hatvalues",
+    "influence_measures",
     "logLik",
     "model_frame",
     "model_matrix",
@@ -64,10 +74,14 @@ __all__ = [
     "residuals",
     "rstandard",
     "rstudent",
+    "shapiro_test",
     "sigma",
     "step",
     "summary",
     "terms",
     "update",
     "vcov",
+    "vcovCL",
+    "vcovHC",
+    "vif",
 ]

@@ -34,12 +34,14 @@ confint_verb = Verb("confint")
 
 
 @overload
-def confint(fit: Fit, parm: None = ..., level: float = ..., **options: Any) -> pd.DataFrame: ...
+def confint(
+    fit: Fit | pd.DataFrame, parm: None = ..., level: float = ..., **options: Any
+) -> pd.DataFrame: ...
 @overload
-def confint(fit: LinearModel, parm: Parm, level: float = ...) -> pd.DataFrame: ...
+def confint(fit: LinearModel | pd.DataFrame, parm: Parm, level: float = ...) -> pd.DataFrame: ...
 @overload
 def confint(fit: Fit, parm: Parm, level: float = ..., **options: Any) -> Any: ...
-def confint(fit: Fit, parm: Parm = None, level: float = 0.95, **options: Any) -> Any:
+def confint(fit: object, parm: Parm = None, level: float = 0.95, **options: Any) -> Any:
     """Confidence intervals for the coefficients that `parm` names, or numbers from 1.
 
     Those of a `glm` come from the profile likelihood; as in R, a single one is a Series.
@@ -58,7 +60,7 @@ def tails(level: float) -> Array:
 
 
 def percent_labels(level: float) -> list[str]:
-    """ "2.5 %" and "97.5 %": both have the decimals that show each to three digits."""
+    """Such as "2.5 %" and "97.5 %", with the decimals that show each to three digits."""
     percents = 100 * tails(level)
     decimals = max(
         len(np.format_float_positional(percent, 3, fractional=False).partition(".")[2].rstrip("0"))

@@ -166,11 +166,15 @@ def _rows_to_blank(fit: LeastSquaresFit, frame: ModelFrame, wanted: Wanted) -> A
     shares = outside_row_space(fit.design.layout, fit.design.block(frame), fit.triangle)
     doubtful = shares >= wanted.tol
     if doubtful.any() and wanted.rankdeficient in ("warnif", "NAwarn"):
-        labels = np.array(row_labels(frame.index))[doubtful]
-        rows = ", ".join(labels[:_ROWS_NAMED_IN_WARNING])
-        more = ", ..." if len(labels) > _ROWS_NAMED_IN_WARNING else ""
-        warn(f"prediction from rank-deficient fit has doubtful cases, not estimable: {rows}{more}")
+        rows = first_labels(frame.index[doubtful])
+        warn(f"prediction from rank-deficient fit has doubtful cases, not estimable: {rows}")
     return doubtful if wanted.rankdeficient.startswith("NA") else None
+
+
+def first_labels(index: pd.Index[Any]) -> str:
+    """The first few of some rows, for a warning."""
+    more = ", ..." if len(index) > _ROWS_NAMED_IN_WARNING else ""
+    return ", ".join(row_labels(index, _ROWS_NAMED_IN_WARNING)) + more
 
 
 def _r_names_errors(fit: LeastSquaresFit, frame: ModelFrame, wanted: Wanted) -> bool:

@@ -12,10 +12,11 @@ from pylm.errors import did_you_mean
 from pylm.io.cells import read_cells
 from pylm.io.columns import ColumnTyper
 from pylm.io.layout import find_layout
-from pylm.io.names import column_names, match_columns
+from pylm.io.names import match_columns
 from pylm.io.options import ReadError, ReadOptions, check_class
 from pylm.io.sources import Content, Source, as_utf8, open_source
 from pylm.io.workbooks import sheet_as_csv
+from pylm.syntax.names import column_names
 
 
 def read_csv(
