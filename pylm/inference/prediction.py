@@ -18,7 +18,7 @@ from pylm.linalg.leverage import covariance_root, outside_row_space, squared_len
 from pylm.linalg.panels import Panel, linear_predictor, sum_panels
 from pylm.models.fit import LeastSquaresFit
 from pylm.models.glm import GeneralisedModel
-from pylm.printing.labels import row_labels
+from pylm.printing.labels import row_labels, set_attributes
 from pylm.printing.lists import format_list
 from pylm.printing.report import Report
 
@@ -92,7 +92,7 @@ def predict_rows(
             return frame.by_row(numbers)
         table = frame.by_row(numbers, [fit.terms.term_labels[k - 1] for k in wanted.terms])
         if centred:
-            table.attrs["constant"] = constant
+            set_attributes(table, constant=constant)
         return table
 
     if not wanted.needs_errors:

@@ -19,6 +19,7 @@ Labels: TypeAlias = "Sequence[str] | pd.Index[Any] | None"
 _POSITIONS = "pylm_positions"
 _POSITION_DTYPE = np.dtype(np.int64, metadata={_POSITIONS: True})
 _UNNAMED_ROWS = "pylm_unnamed_rows"
+_ATTRIBUTES = "pylm_attributes"
 
 
 def named_vector(values: ArrayLike, names: Labels) -> "pd.Series[Any]":
@@ -41,6 +42,18 @@ def matrix_frame(values: ArrayLike, rows: Labels, columns: Labels) -> pd.DataFra
     if rows is None:
         frame.attrs[_UNNAMED_ROWS] = True
     return frame
+
+
+def set_attributes(frame: pd.DataFrame, **attributes: float) -> None:
+    """Put R's attributes of a matrix in ``frame.attrs``, from where they print under it."""
+    frame.attrs.update(attributes)
+    frame.attrs[_ATTRIBUTES] = (frame.shape, tuple(attributes))
+
+
+def printed_attributes(frame: pd.DataFrame) -> dict[str, float]:
+    """As in R, a part of the matrix has none."""
+    shape, names = frame.attrs.get(_ATTRIBUTES, (None, ()))
+    return {name: frame.attrs[name] for name in names if tuple(shape) == frame.shape}
 
 
 def _index(labels: Labels, length: int) -> "pd.Index[Any]":

@@ -12,7 +12,7 @@ from pandas.api.types import is_scalar
 
 from pylm.errors import ArgumentError
 from pylm.printing.frames import format_frame
-from pylm.printing.labels import label_text
+from pylm.printing.labels import label_text, printed_attributes
 from pylm.printing.matrices import format_matrix
 from pylm.printing.report import Report
 from pylm.printing.text import escape
@@ -49,7 +49,10 @@ def format_value(value: Any, style: Style, path: str = "") -> str:
         return value.render(style.digits, style.signif_stars)
     if isinstance(value, pd.DataFrame):
         right = style.right is not False
-        return format_frame(value, style.digits, row_names=style.row_names, right=right)
+        return format_frame(value, style.digits, row_names=style.row_names, right=right) + "".join(
+            f'attr(,"{name}")\n{format_value(attribute, style)}'
+            for name, attribute in printed_attributes(value).items()
+        )
     if isinstance(value, Mapping):
         return _members(((_tag(name), member) for name, member in value.items()), style, path)
     if isinstance(value, list | tuple) and not all(map(is_scalar, value)):
