@@ -97,11 +97,10 @@ def _from_polars(series: Any) -> Any:
             labels = strings.drop_nulls().unique().to_list()
         codes = strings.replace_strict(labels, range(len(labels)), default=-1, return_dtype=int)
         factor = Factor(codes.to_numpy(), tuple(labels))
-        if kind != "Enum":  # Polars' other categories have no order of their own.
+        if kind == "Categorical":  # Its categories have no order of their own.
             factor = as_factor(Text(factor.codes, factor.levels))
-        return (CodedStrings if kind == "String" else pd.Categorical).from_codes(
-            factor.codes, pd.Index(factor.levels, dtype=object)
-        )
+        holder: Any = CodedStrings if kind == "String" else pd.Categorical
+        return holder.from_codes(factor.codes, pd.Index(factor.levels, dtype=object))
     if kind == "Boolean":
         return logical(series.fill_null(False).to_numpy(), series.is_null().to_numpy())
     if kind == "Datetime" and series.dtype.time_zone:

@@ -16,8 +16,8 @@ from pylm.printing.labels import is_default_index
 from pylm.rlang.arrays import snapshot
 from pylm.rlang.coercion import as_numbers, conform, join_rows, same_values, strings_of
 from pylm.rlang.columns import to_python, to_value
-from pylm.rlang.operands import Operand, Site, constant, within
-from pylm.rlang.plans import Apply, Known, Refused
+from pylm.rlang.operands import Operand, Site, constant, replays, within
+from pylm.rlang.plans import Apply, Known
 from pylm.rlang.registry import rowwise
 from pylm.rlang.values import Codes, Factor, Matrix, Text, Value, is_missing, take_rows, text
 
@@ -67,9 +67,7 @@ def call_python(
     inputs: list[Any] = [part.value for part in parts]
     try:
         value = _result(site, call(inputs))
-        if parts and all(
-            len(p.value) == len(value) and not isinstance(p.plan, Refused) for p in parts
-        ):  # type: ignore[arg-type]
+        if replays(parts, len(value)):
             rows = _witness_rows(value)
             settings = {
                 "call": call,
@@ -122,7 +120,7 @@ def _witness_rows(value: Value) -> Codes:
             usable
         ]
     spread = np.linspace(0, len(usable) - 1, _WITNESSES).astype(np.intp)
-    return usable[np.unique([*spread, outcomes.argmin(), outcomes.argmax()])]
+    return usable.take(np.unique([*spread, outcomes.argmin(), outcomes.argmax()]))
 
 
 def _few(value: Value, rows: Codes) -> Value:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from pylm.errors import DataError
 from pylm.printing.numbers import number_text
-from pylm.rlang.collation import sort_text
+from pylm.rlang.collation import sort_text as sort_text
 from pylm.rlang.times import parse_times, time_texts
 from pylm.rlang.values import (
     Codes,
@@ -25,8 +25,6 @@ from pylm.rlang.values import (
     pick_rows,
     text,
 )
-
-__all__ = ["sort_text"]
 
 
 class WrongKind(DataError):
@@ -91,10 +89,21 @@ def as_factor(value: Value) -> Factor:
     if isinstance(value, Times) and not value.elapsed:
         labels = time_texts(replace(value, values=distinct))
     else:
-        labels = tuple(map(number_text, distinct.tolist()))
+        labels = tuple(map(_number_label, distinct.tolist()))
     # Numbers that agree to 15 digits have one label, and so are one level.
     levels = tuple(dict.fromkeys(labels))
     return Factor(recode(codes, labels, levels), levels)
+
+
+def _number_label(number: float) -> str:
+    # Most identifiers and years need no choice of notation.
+    is_plain = number.is_integer() and number % 1000 and abs(number) < 1e15
+    return str(int(number)) if is_plain else number_text(number)
+
+
+def integer_label(label: str) -> str:
+    """R writes the double 100000 as 1e+05, but an integer in full."""
+    return f"{float(label):.0f}" if "e+" in label and abs(float(label)) < 2**31 else label
 
 
 def strings_of(value: Text) -> list[str | None]:
@@ -209,6 +218,9 @@ def conform(value: Value, like: Value, name: str) -> Value:
         case Factor(), _ if not isinstance(value, Matrix):
             new = drop_unused_levels(as_factor(value))
             known = set(like.levels)
+            if isinstance(value, np.ndarray):
+                spelled = (x if x in known else integer_label(x) for x in new.levels)
+                new = replace(new, levels=tuple(spelled))
             levels = (*like.levels, *(level for level in new.levels if level not in known))
             return replace(like, codes=recode(new.codes, new.levels, levels), levels=levels)
         case Text(), Factor():

@@ -115,7 +115,7 @@ def _objects(array: Any, name: str) -> Value:
         return as_logical(found) if truths else found
     if all_are(datetime.date, np.datetime64):
         return pick_rows(_dates(items, name), codes)
-    if any(issubclass(kind, tuple | complex | bytes) for kind in kinds):
+    if any(issubclass(k, tuple | complex | bytes) or k.__repr__ is object.__repr__ for k in kinds):
         return _stacked(array, name)
     labels = tuple(map(label_text, items))
     merged = tuple(dict.fromkeys(labels))

@@ -13,7 +13,7 @@ import pandas as pd
 
 from pylm.errors import FormulaError, did_you_mean
 from pylm.printing.labels import label_texts
-from pylm.rlang.arrays import is_data, snapshot
+from pylm.rlang.arrays import is_data, snapshot, to_array
 from pylm.rlang.columns import to_value
 from pylm.rlang.plans import Plan
 from pylm.rlang.registry import FUNCTIONS
@@ -90,6 +90,14 @@ class Environment:
         """The labels of a Series of the caller's, by which its elements may be picked."""
         series = self.captured.get(name)
         return tuple(label_texts(series.index)) if isinstance(series, pd.Series) else None
+
+    def holds_integers(self, name: str) -> bool:
+        """Whether a variable that has been read is of an integer type."""
+        if self.table is not None and name in self.table:
+            column = self.table.raw(self.table.position(name))
+        else:
+            column = self.captured.get(name)
+        return bool(to_array(column, name).dtype.kind in "iu")
 
     def python_object(self, name: str) -> object | None:
         """A variable of the caller's that is no data, such as a fit to pass to ``residuals``."""

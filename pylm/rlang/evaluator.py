@@ -1,13 +1,13 @@
 """Evaluate an expression on the rows at hand, and note how to do the same on other rows."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 import pylm.rlang.functions  # noqa: F401  (fills the registry)
 from pylm.errors import DataError, FormulaError, LimitError, PylmError, did_you_mean
 from pylm.rlang.callers import call_python
-from pylm.rlang.coercion import as_logical, conform
+from pylm.rlang.coercion import as_logical, as_text, conform
 from pylm.rlang.environment import Environment
 from pylm.rlang.indexing import Frame, dollar, index
 from pylm.rlang.operands import Operand, Site, constant, looked_up, quote, within
@@ -27,6 +27,7 @@ _KEYWORDS: dict[str, Value | None] = {
     **dict.fromkeys(("NaN", "NA_real_", "NA_integer_"), np.array([np.nan])),
 }
 _PACKAGES = ("base", "stats", "splines", "utils")
+_MAKING_FACTORS = ("factor", "as.factor", "ordered", "as.ordered")
 _OF_FRAMES = {"nrow": 0, "NROW": 0, "ncol": 1, "NCOL": 1, "length": 1}
 
 
@@ -179,8 +180,22 @@ def _call(expr: tree.Call, environment: Environment) -> Operand:
         if isinstance(found, Frame) and function.name in _OF_FRAMES:
             size = (len(found), len(found.places))[_OF_FRAMES[function.name]]
             return constant(np.array([size], np.float64))
-        operands.append(_flat(found, part))
-    return site.call(function, parameters, operands, [argument for argument, _ in given])
+        operand = _flat(found, part)
+        if parameter.convert is as_text or function.name == "nchar":
+            operand = _labelled_as_integers(site, operand, operand)
+        operands.append(operand)
+    result = site.call(function, parameters, operands, [argument for argument, _ in given])
+    if function.name in _MAKING_FACTORS and len(operands) == 1:
+        return _labelled_as_integers(site, operands[0], result)
+    return result
+
+
+def _labelled_as_integers(site: Site, source: Operand, result: Operand) -> Operand:
+    """All numbers are doubles here, but R labels a column of integers 100000 and not 1e+05."""
+    is_column = isinstance(source.plan, Lookup) and isinstance(source.value, np.ndarray)
+    if is_column and site.environment.holds_integers(cast(Lookup, source.plan).name):
+        return site.rowwise(FUNCTIONS["<integer labels>"], [result], {})
+    return result
 
 
 def _r_function(expr: tree.Call) -> RFunction:

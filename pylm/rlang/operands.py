@@ -14,7 +14,7 @@ from pylm.rlang.coercion import WrongKind
 from pylm.rlang.environment import Environment
 from pylm.rlang.plans import Apply, Known, Lookup, Plan, Refused
 from pylm.rlang.registry import FUNCTIONS, ArgumentNames, Parameter, RFunction
-from pylm.rlang.values import Named, Text, Value, kind_of, take_rows
+from pylm.rlang.values import Matrix, Named, Text, Value, kind_of, take_rows
 from pylm.rlang.whole import Column
 from pylm.syntax import tree
 from pylm.syntax.deparse import deparse
@@ -145,6 +145,8 @@ class Site:
         for parameter, operand in zip(parameters, operands, strict=True):
             if operand.value is None and not parameter.takes_null:
                 raise FormulaError(f"'{parameter.r_name}' cannot be NULL")
+            if isinstance(operand.value, Matrix) and not operand.value.values.shape[1]:
+                raise DataError("a matrix has no columns")
             if parameter.is_input:
                 given.setdefault(parameter.place, []).append(operand)
             else:

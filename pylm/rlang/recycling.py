@@ -6,7 +6,7 @@ import numpy as np
 
 from pylm.errors import DataError, LimitError, warn
 from pylm.rlang.coercion import as_logical, as_numbers
-from pylm.rlang.values import Matrix, Numbers, V, Value, take_rows
+from pylm.rlang.values import Codes, Matrix, Numbers, V, Value, take_rows
 
 LONGEST_VECTOR = 100_000_000
 
@@ -33,11 +33,14 @@ def common_length(lengths: Sequence[int]) -> int:
 
 def stretch(value: V, length: int) -> V:
     """The value repeated, or cut, to `length` rows."""
-    if len(value) == length:
-        return value
-    if length and not len(value):
+    return value if len(value) == length else take_rows(value, cycle(len(value), length))
+
+
+def cycle(count: int, length: int) -> Codes:
+    """The places 0 to `count` - 1, over and over, to `length` in all."""
+    if length and not count:
         raise DataError("a value of length zero cannot be repeated")
-    return take_rows(value, np.arange(length) % max(len(value), 1))
+    return np.arange(length) % max(count, 1)
 
 
 def recycle(*values: V) -> list[V]:

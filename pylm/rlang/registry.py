@@ -118,7 +118,7 @@ class RFunction:
                 matched[i] = free.pop(starts[0])
             elif names.count(name) > 1 and any(p.r_name == name for p in self.parameters):
                 raise FormulaError(f"argument '{name}' is given more than once")
-            elif "..." not in free:
+            elif "..." not in free or not self.names_setting:
                 raise FormulaError(f"unused argument '{name}'{did_you_mean(name, free)}")
         for i in range(len(names)):
             if i not in matched:

@@ -7,7 +7,7 @@ import numpy as np
 from pylm.errors import DataError, did_you_mean
 from pylm.rlang.coercion import as_numbers, as_vector, codes_of, strings_of
 from pylm.rlang.recycling import stretch
-from pylm.rlang.values import Codes, Factor, Logical, Matrix, Text, Value
+from pylm.rlang.values import Codes, Factor, Logical, Matrix, Numbers, Text, Value
 
 
 def positions(subscript: Value | None, length: int, names: Sequence[str] | None = None) -> Codes:
@@ -41,11 +41,15 @@ def positions(subscript: Value | None, length: int, names: Sequence[str] | None 
     return np.where(numbers <= length, numbers - 1, -1).astype(np.intp)
 
 
+def counted_from_one(places: np.ndarray) -> Numbers:
+    return np.add(places, 1, dtype=np.float64)
+
+
 def column_positions(subscript: Value | None, count: int, names: Sequence[str] | None) -> list[int]:
     """As `positions`, where each must exist."""
     places = positions(subscript, count, names)
     if np.all(places >= 0):
-        return places.tolist()
+        return list(map(int, places))
     if isinstance(subscript, Text):
         name = strings_of(subscript)[int(np.argmin(places))] or "NA"
         raise DataError(f"there is nothing named '{name}'{did_you_mean(name, names or ())}")

@@ -26,9 +26,12 @@ _FIRST_SECOND, _LAST_SECOND = -62135510400, 253402214400
 def from_pandas(stamps: pd.DatetimeIndex | pd.TimedeltaIndex) -> Times:
     """Days where there is no time zone and no part of a day; otherwise seconds."""
     zone = getattr(stamps, "tz", None)
+    ticks = (
+        stamps.tz_convert(None) if isinstance(stamps, pd.DatetimeIndex) and zone else stamps
+    ).to_numpy()
     ticks_a_second = int(np.timedelta64(1, "s") / np.timedelta64(1, stamps.unit))
-    whole, part = np.divmod(stamps.values.view(np.int64), ticks_a_second)
-    missing = stamps.isna()
+    whole, part = np.divmod(ticks.view(np.int64), ticks_a_second)
+    missing = np.isnat(ticks)
     seconds = np.where(missing, np.nan, whole + part / ticks_a_second)
     elapsed = isinstance(stamps, pd.TimedeltaIndex)
     if zone is None and not np.any((whole % _DAY | part)[~missing]):

@@ -7,14 +7,17 @@ from typing import Any, Literal, TypeAlias, overload
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from pandas.api.types import infer_dtype
 
 from pylm.errors import ArgumentError, DataError
 from pylm.printing.labels import label_texts, matrix_frame, named_vector
+from pylm.rlang.arrays import plain_column, to_array
 from pylm.rlang.coercion import as_numbers, as_vector, concatenate
 from pylm.rlang.columns import to_python, to_value
 from pylm.rlang.functions import correlation, sequences, summaries
 from pylm.rlang.moments import mean_of
-from pylm.rlang.recycling import stretch
+from pylm.rlang.recycling import cycle
+from pylm.rlang.tables import check_aligned
 from pylm.rlang.times import to_pandas
 from pylm.rlang.values import Factor, Matrix, Named, Numbers, Text, Times, Value, kind_of, take_rows
 from pylm.rlang.whole import Column
@@ -27,9 +30,9 @@ _PLAIN_NUMBERS = frozenset({float, int, np.float64})
 
 
 @overload
-def c(*values: _Plain) -> NDArray[np.float64]: ...
+def c(*values: _Plain) -> NDArray[np.float64]: ...  # type: ignore[overload-overlap]
 @overload
-def c(*values: str | Sequence[str] | _Plain) -> NDArray[Any]: ...
+def c(*values: str | Sequence[str] | _Plain) -> NDArray[Any]: ...  # type: ignore[overload-overlap]
 @overload
 def c(*values: object, **named: object) -> "pd.Series[Any]": ...
 def c(*values: object, **named: object) -> Any:
@@ -88,7 +91,7 @@ def seq(
 
 
 @overload
-def rep(  # type: ignore[overload-overlap]
+def rep(
     x: pd.Categorical, times: ArrayLike = 1, length_out: int | None = None, each: int = 1
 ) -> pd.Categorical: ...
 @overload
@@ -131,20 +134,29 @@ def data_frame(*frames: pd.DataFrame | Mapping[str, Any], **columns: Any) -> pd.
     indexes = (column.index for _, column in given if isinstance(column, pd.Series | pd.DataFrame))
     index = next((index for index in indexes if len(index) == rows), None)
     arrays: dict[str, Any] = {}
-    for name, value in pairs:
+    for name, array in pairs:
         spellings = (f"{name}.{copy}" if copy else name for copy in range(len(pairs)))
-        arrays[next(s for s in spellings if s not in arrays)] = to_python(stretch(value, rows))
+        recycled = array.copy() if len(array) == rows else array.take(cycle(len(array), rows))
+        arrays[next(spelling for spelling in spellings if spelling not in arrays)] = recycled
     return pd.DataFrame(arrays, index=index, copy=False)
 
 
-def _split(name: str, column: object) -> list[tuple[str, Value]]:
-    value = to_value(column, name)
-    if not isinstance(value, Matrix):
-        return [(name, value)]
-    if value.values.shape[1] == 1:
-        return [(name, as_vector(value))]
-    suffixes = value.column_names or range(1, value.values.shape[1] + 1)
-    return [(f"{name}.{s}", cells) for s, cells in zip(suffixes, value.values.T, strict=True)]
+def _split(name: str, column: object) -> list[tuple[str, Any]]:
+    """One argument's columns, each keeping its type."""
+    if isinstance(column, pd.DataFrame):
+        parts = [(str(label), to_array(series, name)) for label, series in column.items()]
+    elif (array := to_array(plain_column(column, name), name)).ndim == 2:
+        parts = [(str(place + 1), cells) for place, cells in enumerate(array.T)]
+    else:
+        parts = [("", array)]
+    return [(f"{name}.{s}" if len(parts) > 1 else name, _typed(cells, name)) for s, cells in parts]
+
+
+def _typed(array: Any, name: str) -> Any:
+    if array.dtype != object:
+        return array
+    is_integer = infer_dtype(array, skipna=False) == "integer"
+    return np.array(array.tolist()) if is_integer else to_python(to_value(array, name))
 
 
 def mean(x: ArrayLike, trim: float = 0, na_rm: bool = False) -> float:
@@ -153,7 +165,7 @@ def mean(x: ArrayLike, trim: float = 0, na_rm: bool = False) -> float:
     >>> mean(c(1, 2, 6)), mean(c(1, None)), mean(c(1, None), na_rm=True)
     (3.0, nan, 1.0)
     """
-    column = _column(x, "x")
+    column = _variable(x)
     with np.errstate(all="ignore"):
         if not trim and not na_rm and isinstance(column.example, np.ndarray):
             return float(mean_of(column.example))
@@ -166,7 +178,7 @@ def median(x: ArrayLike, na_rm: bool = False) -> float:
     >>> median(c(1, 2, 6, 9))
     4.0
     """
-    return _scalar(summaries.median(_column(x, "x"), na_rm))
+    return _scalar(summaries.median(_variable(x), na_rm))
 
 
 def sd(x: ArrayLike, na_rm: bool = False) -> float:
@@ -176,11 +188,11 @@ def sd(x: ArrayLike, na_rm: bool = False) -> float:
     2.0
     """
     with np.errstate(all="ignore"):
-        return _scalar(summaries.sd(_column(x, "x"), na_rm))
+        return _scalar(summaries.sd(_variable(x), na_rm))
 
 
 @overload
-def var(  # type: ignore[overload-overlap]
+def var(
     x: pd.DataFrame, y: ArrayLike | None = None, na_rm: bool = False, use: str | None = None
 ) -> pd.DataFrame: ...
 @overload
@@ -197,13 +209,13 @@ def var(x: Any, y: Any = None, na_rm: bool = False, use: str | None = None) -> A
     >>> var(c(1, 3, 5))
     4.0
     """
-    left, right = _column(x, "x"), None if y is None else _column(y, "y")
+    left, right = _pair(x, y)
     with np.errstate(all="ignore"):
         return _association(correlation.var(left, right, na_rm, use), left)
 
 
 @overload
-def cor(  # type: ignore[overload-overlap]
+def cor(
     x: pd.DataFrame, y: ArrayLike | None = None, use: str = ..., method: str = ...
 ) -> pd.DataFrame: ...
 @overload
@@ -220,9 +232,22 @@ def cor(x: Any, y: Any = None, use: str = "everything", method: str = "pearson")
     >>> round(cor(mtcars["mpg"], mtcars["wt"]), 4)
     -0.8677
     """
-    left, right = _column(x, "x"), None if y is None else _column(y, "y")
+    left, right = _pair(x, y)
     with np.errstate(all="ignore"):
         return _association(correlation.cor(left, right, use, method), left)
+
+
+def _pair(x: object, y: object) -> tuple[Column, Column | None]:
+    labelled = pd.Series | pd.DataFrame
+    if isinstance(x, labelled) and isinstance(y, labelled) and len(x) == len(y):
+        check_aligned(y.index, x.index, "y")
+    return _column(x, "x"), None if y is None else _column(y, "y")
+
+
+def _variable(x: object) -> Column:
+    if isinstance(x, pd.DataFrame) and x.shape[1] != 1:
+        raise DataError("'x' is a data frame; pick one column")
+    return _column(x, "x")
 
 
 def _association(result: Value, left: Column) -> float | pd.DataFrame:
@@ -242,7 +267,12 @@ def quantile(
 ) -> "pd.Series[float]": ...
 @overload
 def quantile(
-    x: ArrayLike, probs: ArrayLike = ..., na_rm: bool = False, *, names: bool, type: int = 7
+    x: ArrayLike,
+    probs: ArrayLike = ...,
+    na_rm: bool = False,
+    *,
+    names: Literal[False],
+    type: int = 7,
 ) -> NDArray[np.float64]: ...
 def quantile(
     x: ArrayLike,
@@ -256,7 +286,7 @@ def quantile(
     >>> quantile(c(1, 2, 3, 10), c(0.5, 0.9)).round(2).to_dict()
     {'50%': 2.5, '90%': 7.9}
     """
-    found = summaries.quantile(_column(x, "x"), _numbers(probs, "probs"), na_rm, names, type)
+    found = summaries.quantile(_variable(x), _numbers(probs, "probs"), na_rm, names, type)
     if isinstance(found, Named):
         return _with_names(to_python(found.value), found.names)
     return to_python(found)

@@ -1,11 +1,21 @@
 """Changing a value's kind, and testing for NA."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
 from pylm.errors import DataError, FormulaError, match_choice, warn
-from pylm.rlang.coercion import as_logical, as_numbers, as_text, as_vector, codes_of, fitted_codes
+from pylm.rlang.coercion import (
+    as_logical,
+    as_numbers,
+    as_text,
+    as_vector,
+    codes_of,
+    fitted_codes,
+    integer_label,
+    relabel,
+)
 from pylm.rlang.functions.factors import learn_levels
 from pylm.rlang.recycling import cell_by_cell
 from pylm.rlang.registry import Step, learned, rowwise
@@ -88,6 +98,13 @@ def _integer(x: Value, /, levels: tuple[str, ...]) -> Numbers:
 @rowwise("as.character")
 def as_character(x: Text, /) -> Text:
     return x
+
+
+@rowwise("<integer labels>")
+def _integer_labels(x: Value, /) -> Value:
+    if isinstance(x, Factor):
+        return replace(x, levels=tuple(map(integer_label, x.levels)))
+    return relabel(as_text(x), integer_label)
 
 
 @rowwise("as.logical")

@@ -19,7 +19,7 @@ from pylm.rlang.coercion import (
     recode,
 )
 from pylm.rlang.collation import sort_text
-from pylm.rlang.recycling import cell_by_cell, common_length, recycle, stretch
+from pylm.rlang.recycling import cell_by_cell, common_length, cycle, recycle, stretch
 from pylm.rlang.registry import rowwise
 from pylm.rlang.values import (
     Codes,
@@ -185,7 +185,7 @@ def ifelse(test: Value, yes: Value, no: Value, /) -> Value:
         if isinstance(test, Matrix) and not is_logical:
             return Matrix(numbers.reshape(test.values.shape, order="F"), test.column_names)
         return as_logical(numbers) if is_logical else numbers
-    rows = [stretch(np.arange(len(choice)), length) for choice in choices]
+    rows = [cycle(len(choice), length) for choice in choices]
     places = np.where(truth.isna(), -1, np.where(chosen, rows[0], rows[1] + len(choices[0])))
     return pick_rows(concatenate(choices), places)
 
@@ -211,6 +211,6 @@ def _parallel(choose: np.ufunc, values: tuple[Value, ...]) -> Value:
         raise DataError("no arguments")
     first = values[0]
     if isinstance(first, Times):
-        times = (as_times(value, first) for value in values)
-        return as_times(reduce(partial(cell_by_cell, choose), times, first), first)
+        times = (as_times(value, first).values for value in values)
+        return as_times(_parallel(choose, tuple(times)), first)
     return reduce(partial(cell_by_cell, choose), values)

@@ -17,9 +17,9 @@ from pylm.rlang.coercion import (
     recode,
 )
 from pylm.rlang.functions.dates import fitting_unit
-from pylm.rlang.recycling import stretch
+from pylm.rlang.recycling import cycle, stretch
 from pylm.rlang.registry import FUNCTIONS, whole
-from pylm.rlang.subscripts import positions
+from pylm.rlang.subscripts import counted_from_one, positions
 from pylm.rlang.values import (
     Codes,
     Factor,
@@ -53,7 +53,7 @@ def rank(x: Value, /, na_last: Value | None = None, ties_method: str = "average"
     keys, ties = _keys(x), match_choice("ties.method", ties_method, _TIES)
     way = -1 if ties == "last" else 1
     method: Any = "first" if ties == "last" else ties
-    ranks = pd.Series(keys[::way]).rank(method=method).to_numpy(copy=True)[::way]
+    ranks = np.array(pd.Series(keys[::way]).rank(method=method), np.float64)[::way]
     missing = np.isnan(keys)
     if isinstance(na_last, Text):
         match_choice("na.last", "".join(na_last.labels), ["keep"])
@@ -76,7 +76,7 @@ def _order(values: tuple[Value, ...], decreasing: bool) -> Codes:
 
 @whole("order")
 def order(*values: Value, decreasing: bool = False) -> Numbers:
-    return _order(values, decreasing) + 1.0
+    return counted_from_one(_order(values, decreasing))
 
 
 @whole("sort")
@@ -121,7 +121,7 @@ def unique(x: Value, /) -> Value:
 def which(x: Value, /) -> Numbers:
     if not isinstance(truth := as_vector(x), Logical):
         raise DataError("argument to 'which' is not logical")
-    return np.flatnonzero(as_numbers(truth) == 1) + 1.0
+    return counted_from_one(np.flatnonzero(as_numbers(truth) == 1))
 
 
 @whole("replace")
@@ -132,7 +132,7 @@ def replace_at(x: Value, list: Value, values: Value, /) -> Value:
         raise DataError("the places to replace must exist")
     places = places[places >= 0]
     rows = np.arange(len(x))
-    rows[places] = len(x) + stretch(np.arange(len(values)), len(places))
+    rows[places] = len(x) + cycle(len(values), len(places))
     if isinstance(x, Factor):
         labels = as_text(values)
         values = Factor(recode(labels.codes, labels.labels, x.levels), x.levels, x.ordered)

@@ -7,7 +7,7 @@ import numpy as np
 
 from pylm.errors import DataError, warn
 from pylm.rlang.coercion import as_numbers, as_vector, concatenate
-from pylm.rlang.recycling import checked_length, stretch
+from pylm.rlang.recycling import checked_length, cycle
 from pylm.rlang.registry import ArgumentNames, whole
 from pylm.rlang.values import Named, Numbers, Value, take_rows
 
@@ -125,14 +125,14 @@ def repeated_rows(
     checked_length(length * checked_length(each))
     rows = np.arange(length).repeat(each)
     if length_out is not None:
-        return stretch(rows, checked_length(length_out))
+        return rows[cycle(len(rows), checked_length(length_out))]
     if times is None:
         return rows
     if len(times) not in (1, len(rows)) or not np.all(times >= 0):
         raise DataError("invalid 'times' argument")
     counts = np.floor(times)
     if len(times) == 1:
-        return stretch(rows, checked_length(len(rows) * counts[0]))
+        return rows[cycle(len(rows), checked_length(len(rows) * counts[0]))]
     checked_length(counts.sum())
     return rows.repeat(counts.astype(np.intp))
 

@@ -41,7 +41,7 @@ def _combine(change: Callable[..., str | None], *parts: Text) -> Text:
 
 @rowwise("paste")
 def paste(*values: Text | None, sep: str = " ") -> Text:
-    given = [value for value in values if value is not None]
+    given = [text([]) if value is None else value for value in values]
     if not any(map(len, given)):
         return text([])
     return _combine(
@@ -78,7 +78,7 @@ def nchar(x: Value, /) -> Numbers:
     if isinstance(x, Factor):
         raise WrongKind(x, "strings")
     strings = as_text(x)
-    lengths = [*map(len, strings.labels), 2 if isinstance(x, Logical | np.ndarray) else np.nan]
+    lengths = [*map(len, strings.labels), 2 if isinstance(x, Logical) else np.nan]
     return np.array(lengths, np.float64)[strings.codes]
 
 

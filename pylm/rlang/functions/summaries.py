@@ -11,6 +11,7 @@ from pylm.rlang.coercion import as_logical, as_numbers, as_vector
 from pylm.rlang.moments import mean_of, total
 from pylm.rlang.recycling import recycle
 from pylm.rlang.registry import summary
+from pylm.rlang.subscripts import counted_from_one
 from pylm.rlang.values import (
     Logical,
     Matrix,
@@ -67,9 +68,8 @@ def variance(x: Column, na_rm: bool) -> Numbers:
 @summary("sum")
 def sum_(*columns: Column, na_rm: bool = False) -> Numbers:
     sums = (column.sum() for column in columns)
-    return np.array(
-        [sum(np.nan if missing and not na_rm else part for part, missing in sums)], float
-    )
+    parts = (np.nan if missing and not na_rm else part for part, missing in sums)
+    return np.array([sum(parts)], np.float64)
 
 
 @summary("prod")
@@ -119,7 +119,7 @@ def quantile(
         found = x.quantiles(shares, present)
     else:
         found = x.interpolate(_quantile_ranks(shares, present, type), present)
-    labels = ("" if math.isnan(p) else f"{format_c(100 * p, 7)}%" for p in shares.tolist())
+    labels = ("" if math.isnan(p) else f"{format_c(100 * p, 7, width=1)}%" for p in shares.tolist())
     return Named(_like(x, found), tuple(labels)) if names else _like(x, found)
 
 
@@ -132,7 +132,7 @@ def _quantile_ranks(shares: Numbers, count: int, kind: int) -> Numbers:
         raise DataError("'type' must be a whole number from 1 to 9")
     reach = count * shares - (0.5 if kind == 3 else 0)
     below = np.floor(reach * (1 + _FUZZ))
-    on_a_step = {1: 0, 2: 0.5, 3: below % 2}[kind]
+    on_a_step = below % 2 if kind == 3 else (kind - 1) / 2
     return np.asarray(below + np.where(reach > below, 1, on_a_step))
 
 
@@ -191,8 +191,8 @@ def all_(*columns: Column, na_rm: bool = False) -> Logical:
 
 def _settled_by(decisive: bool, columns: tuple[Column, ...], na_rm: bool) -> Logical:
     def inspect(part: Value) -> tuple[bool, bool]:
-        truth = as_logical(as_vector(part))
-        return bool((truth == decisive).any()), bool(truth.isna().any())
+        truth = as_numbers(as_logical(as_vector(part)))
+        return bool(np.any(truth == decisive)), bool(np.isnan(truth).any())
 
     seen = [found for column in columns for found in column.gather(inspect)]
     settled = any(found for found, _ in seen)
@@ -202,12 +202,12 @@ def _settled_by(decisive: bool, columns: tuple[Column, ...], na_rm: bool) -> Log
 
 @summary("which.min")
 def which_min(x: Column, /) -> Numbers:
-    return np.flatnonzero(_present(x, na_rm=False) == x.extent().low)[:1] + 1.0
+    return counted_from_one(np.flatnonzero(_present(x, na_rm=False) == x.extent().low)[:1])
 
 
 @summary("which.max")
 def which_max(x: Column, /) -> Numbers:
-    return np.flatnonzero(_present(x, na_rm=False) == x.extent().high)[:1] + 1.0
+    return counted_from_one(np.flatnonzero(_present(x, na_rm=False) == x.extent().high)[:1])
 
 
 def _present(x: Column, na_rm: bool) -> Numbers:
