@@ -54,7 +54,7 @@ def coeftest(
     t test of coefficients:
     <BLANKLINE>
                 Estimate Std. Error t value  Pr(>|t|)
-    (Intercept) -17.5791     5.6561 -3.1080  0.003162 **
+    (Intercept) -17.5791     5.6562 -3.1080  0.003163 **
     speed         3.9324     0.4069  9.6643 7.654e-13 ***
     ---
     Signif. codes:  0 ‘***’ 0.001 ‘**’ 0.01 ‘*’ 0.05 ‘.’ 0.1 ‘ ’ 1

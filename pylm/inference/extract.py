@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from typing import Any, Protocol, TypeVar, cast
+from typing import Any, Literal, Protocol, TypeVar, cast, overload
 
 import numpy as np
 import pandas as pd
 
 from pylm.errors import match_choice
 from pylm.inference.dispatch import Verb, refuse
+from pylm.inference.prediction import partial_residuals
 from pylm.models.aov import AnalysisOfVariance
 from pylm.models.fit import Fit, LeastSquaresFit
 from pylm.models.glm import GeneralisedModel
@@ -51,18 +52,21 @@ def fitted(fit: Fit) -> pd.Series[Any]:
     return values
 
 
-def residuals(fit: Fit, type: str | None = None) -> pd.Series[float]:
+@overload
+def residuals(fit: Fit, type: Literal["partial"]) -> pd.DataFrame: ...  # type: ignore[overload-overlap]
+@overload
+def residuals(fit: Fit, type: str | None = ...) -> pd.Series[float]: ...
+def residuals(fit: Fit, type: str | None = None) -> Any:
     """The residuals, with the index of the data.
 
     `type` is "working", "response", "deviance" or "pearson". The default is the raw residual,
-    or the deviance residual for `glm`.
+    or the deviance residual for `glm`. "partial" gives a column for each term.
 
     >>> rprint(residuals(lm("dist ~ speed", data=cars)).head(2))
            1        2
      3.84946 11.84946
     """
-    values: pd.Series[float] = residuals_verb(fit, *([] if type is None else [type]))
-    return values
+    return residuals_verb(fit, *([] if type is None else [type]))
 
 
 resid = residuals
@@ -134,16 +138,20 @@ def _raw_residuals(fit: Fit, type: str = "response") -> Any:
 
 
 @residuals_verb.register(LinearModel)
-def _lm_residuals(fit: LinearModel, type: str = "working") -> pd.Series[float]:
-    kind = match_choice("type", type, ("working", "response", "deviance", "pearson"))
+def _lm_residuals(fit: LinearModel, type: str = "working") -> Any:
+    kind = match_choice("type", type, ("working", "response", "deviance", "pearson", "partial"))
+    if kind == "partial":
+        return partial_residuals(fit, fit.errors)
     if kind in ("working", "response"):
         return fit.residuals
     return fit.frame.by_row(fit.weighted_errors.copy())
 
 
 @residuals_verb.register(GeneralisedModel)
-def _glm_residuals(fit: GeneralisedModel, type: str = "deviance") -> pd.Series[float]:
-    kind = match_choice("type", type, ("deviance", "pearson", "working", "response"))
+def _glm_residuals(fit: GeneralisedModel, type: str = "deviance") -> Any:
+    kind = match_choice("type", type, ("deviance", "pearson", "working", "response", "partial"))
+    if kind == "partial":
+        return partial_residuals(fit, fit.residual_values("working"))
     return fit.frame.by_row(fit.residual_values(kind))
 
 

@@ -44,7 +44,7 @@ class HypothesisTest(Report):
         return join_lines([*lines, ""])
 
 
-def tested_name(subject: object, otherwise: str) -> str:
+def written_name(subject: object, otherwise: str) -> str:
     """The first argument of the user's call, as they wrote it."""
     if isinstance(subject, str | Formula):
         return repr(Formula(parse(formula_text(subject))))

@@ -11,7 +11,6 @@ import pandas as pd
 from pylm.distributions import qf
 from pylm.errors import DataError
 from pylm.inference.influence import Influence
-from pylm.inference.summary import summary_verb
 from pylm.models.fit import Fit
 from pylm.printing.abbreviation import abbreviate
 from pylm.printing.frames import format_frame
@@ -106,7 +105,6 @@ def influence_measures(fit: Fit) -> InfluenceMeasures:
     )
 
 
-@summary_verb.register(InfluenceMeasures)
-def _summarise(measures: InfluenceMeasures) -> InfluentialRows:
+def marked_rows(measures: InfluenceMeasures) -> InfluentialRows:
     marked = measures.is_inf.any(axis=1).to_numpy()
     return InfluentialRows(measures.infmat[marked], measures.is_inf[marked], measures.call)

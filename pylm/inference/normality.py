@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from pylm.errors import DataError
 from pylm.inference.dispatch import refuse
-from pylm.inference.htest import HypothesisTest, tested_name
+from pylm.inference.htest import HypothesisTest, written_name
 from pylm.printing.labels import named_vector
 from pylm.printing.report import Report
 from pylm.rlang.columns import to_value
@@ -47,7 +47,7 @@ def shapiro_test(x: ArrayLike) -> HypothesisTest:
     statistic, p_value = shapiro((sample - np.median(sample)) / width)
     return HypothesisTest(
         "Shapiro-Wilk normality test",
-        tested_name(x, "x"),
+        written_name(x, "x"),
         named_vector([float(statistic)], ["W"]),
         float(p_value),
     )

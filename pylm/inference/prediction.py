@@ -91,7 +91,9 @@ def predict_rows(
         if not by_term:
             return frame.by_row(numbers)
         table = frame.by_row(numbers, [fit.terms.term_labels[k - 1] for k in wanted.terms])
-        if centred:
+        if centred and frame is fit.frame and len(table) > frame.size:
+            table.attrs["constant"] = constant  # R does not print it under a padded table.
+        elif centred:
             set_attributes(table, constant=constant)
         return table
 
@@ -116,6 +118,15 @@ def predict_rows(
     shown_df = None if isinstance(fit, GeneralisedModel) else df
     named = by_term or _r_names_errors(fit, frame, wanted)
     return Prediction(result, labelled(errors, False), shown_df, scale, lower, upper, named)
+
+
+def partial_residuals(fit: LeastSquaresFit, working: Array) -> pd.DataFrame:
+    """Each term's centred share of the fit, plus the `working` residuals."""
+    labels = fit.terms.term_labels
+    values, _, constant = _terms(fit, fit.frame, Wanted(terms=range(1, len(labels) + 1)))
+    table = fit.frame.by_row(values + working[:, None], labels)
+    set_attributes(table, constant=constant)
+    return table
 
 
 def _totals(fit: LeastSquaresFit, frame: ModelFrame, wanted: Wanted) -> tuple[Array, Array, float]:

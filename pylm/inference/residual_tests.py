@@ -11,7 +11,7 @@ from pylm.design.designs import learn_design
 from pylm.distributions import pchisq
 from pylm.errors import ArgumentError, DataError, match_choice, warn
 from pylm.inference.dispatch import refuse
-from pylm.inference.htest import HypothesisTest, tested_name
+from pylm.inference.htest import HypothesisTest, written_name
 from pylm.inference.side_variables import side_frame, side_values
 from pylm.linalg.blocks import Array, Block
 from pylm.linalg.durbin_watson import exact_tails, normal_tails
@@ -67,7 +67,7 @@ def bptest(
     statistic = float(explained / (excess @ excess / fit.nobs if studentize else 2))
     return HypothesisTest(
         f"{'studentized ' if studentize else ''}Breusch-Pagan test",
-        tested_name(formula, "fit"),
+        written_name(formula, "fit"),
         named_vector([statistic], ["BP"]),
         float(pchisq(statistic, auxiliary.rank - 1, lower_tail=False)),
         named_vector([auxiliary.rank - 1.0], ["df"]),
@@ -114,14 +114,14 @@ def dwtest(
     errors = _at_most_one(errors)
     statistic = float(np.square(np.diff(errors)).sum() / (errors @ errors))
     problem = fit.design.layout, fit.design.block(frame), triangle, statistic
-    tails = None
-    if frame.size < _EXACT_BELOW if exact is None else exact:
-        if (tails := exact_tails(*problem)) is None:
-            warn("exact p value cannot be computed, approximate p value will be used")
+    exact = frame.size < _EXACT_BELOW if exact is None else exact
+    tails = exact_tails(*problem) if exact else None
+    if exact and tails is None:
+        warn("exact p value cannot be computed, approximate p value will be used")
     below, above = tails or normal_tails(*problem)
     return HypothesisTest(
         "Durbin-Watson test",
-        tested_name(formula, "fit"),
+        written_name(formula, "fit"),
         named_vector([statistic], ["DW"]),
         {"greater": below, "less": above, "two.sided": min(1.0, 2 * min(below, above))}[side],
         alternative=f"true autocorrelation is {_ALTERNATIVES[side]}",

@@ -10,6 +10,7 @@ from pylm.inference.aov_summary import VarianceSummary
 from pylm.inference.describe import FrameSummary, VectorSummary, summarise_data
 from pylm.inference.dispatch import Verb, refuse
 from pylm.inference.glm_summary import GeneralisedSummary, summarise_glm
+from pylm.inference.influence_measures import InfluenceMeasures, InfluentialRows, marked_rows
 from pylm.inference.lm_summary import LinearSummary, summarise_lm, summarise_responses
 from pylm.inference.quantile_summary import (
     QuantileSummaries,
@@ -31,6 +32,7 @@ summary_verb.register(Report)(lambda report, **_: refuse("summary", report))
 summary_verb.register(LinearModel)(summarise_lm)
 summary_verb.register(AnalysisOfVariance)(VarianceSummary)
 summary_verb.register(GeneralisedModel)(summarise_glm)
+summary_verb.register(InfluenceMeasures)(marked_rows)
 summary_verb.register(MultipleResponses)(summarise_responses)
 summary_verb.register(QuantileModel)(summarise_rq)
 summary_verb.register(MultipleQuantiles)(summarise_quantiles)
@@ -57,6 +59,8 @@ def summary(
 ) -> QuantileSummaries: ...
 @overload
 def summary(x: TheilSenLine, *, level: float = ...) -> LineSummary: ...
+@overload
+def summary(x: InfluenceMeasures) -> InfluentialRows: ...
 @overload
 def summary(x: pd.DataFrame, *, maxsum: int = ..., digits: int = ...) -> FrameSummary: ...
 @overload
