@@ -21,8 +21,11 @@ def is_data(thing: object) -> bool:
     return isinstance(thing, (*_SCALARS, list, tuple, range)) or hasattr(type(thing), "__array__")
 
 
-def snapshot(thing: Any) -> Any:
-    """The same values, out of reach of the user's later edits."""
+def snapshot(thing: Any, depth: int = 3) -> Any:
+    """The same values, out of reach of the user's later edits.
+
+    Containers are followed only to `depth`, since one such as ``locals()`` may hold itself.
+    """
     if isinstance(thing, pd.Series | pd.DataFrame):
         return thing.copy(deep=False)
     if isinstance(thing, np.ndarray):
@@ -30,10 +33,10 @@ def snapshot(thing: Any) -> Any:
     if isinstance(thing, pd.api.extensions.ExtensionArray):
         return thing.copy()
     if isinstance(thing, list | tuple):
-        is_nested = bool(thing) and not isinstance(thing[0], _SCALARS)
-        return list(map(snapshot, thing) if is_nested else thing)
-    if isinstance(thing, Mapping):
-        return {key: snapshot(entry) for key, entry in thing.items()}
+        is_nested = depth and thing and not isinstance(thing[0], _SCALARS)
+        return [snapshot(entry, depth - 1) for entry in thing] if is_nested else list(thing)
+    if isinstance(thing, Mapping) and depth:
+        return {key: snapshot(entry, depth - 1) for key, entry in thing.items()}
     return thing.clone() if library_of(thing) == "polars" and hasattr(thing, "clone") else thing
 
 

@@ -210,7 +210,8 @@ def join_rows(parts: Sequence[Value]) -> Value:
 def conform(value: Value, like: Value, name: str) -> Value:
     """Read new rows of a variable as it was read when the model was fitted.
 
-    A factor's levels are matched by label; any that are new follow the known ones.
+    A factor's levels are matched by label; any that are new follow the known ones, unless
+    they would need a place in an order.
     """
     if type(value) is not type(like) and is_missing(value).all():
         return pick_rows(like, np.full(len(value), -1))
@@ -222,6 +223,8 @@ def conform(value: Value, like: Value, name: str) -> Value:
                 spelled = (x if x in known else integer_label(x) for x in new.levels)
                 new = replace(new, levels=tuple(spelled))
             levels = (*like.levels, *(level for level in new.levels if level not in known))
+            if like.ordered and len(levels) > len(known):
+                raise DataError(f"ordered factor '{name}' has new level {levels[len(known)]}")
             return replace(like, codes=recode(new.codes, new.levels, levels), levels=levels)
         case Text(), Factor():
             return as_text(value)

@@ -110,11 +110,13 @@ class Environment:
         key = f"{name}()"
         found: Any = self._earlier.get(key)
         if found is None:
-            present = (scope[name] for scope in self._scopes if name in scope)
+            # R's cooks.distance is pylm's cooks_distance.
+            spellings = (name,) if name in FUNCTIONS else (name, name.replace(".", "_"))
+            present = (scope[s] for scope in self._scopes for s in spellings if s in scope)
             found = next(filter(callable, present), None)
             if name in FUNCTIONS and not (found and is_own_code(found, self._caller)):
                 return None
-            if not is_within_reach(name, found):
+            if not is_within_reach(spellings[-1], found):
                 raise FormulaError(f"could not find function '{name}'{self._function_advice(name)}")
         self.captured[key] = found
         function: Callable[..., object] = found
@@ -170,6 +172,8 @@ class Environment:
             return "; it is the data's index, which .reset_index() makes a column"
         columns = () if self.table is None else self.table.names
         own = (key for key, thing in self._public_items() if is_data(thing) and not is_table(thing))
+        if self.table is not None and self.table.is_excerpt:
+            return "; a stored fit keeps only the columns that it used, so pass data= again"
         if hint := did_you_mean(name, columns) or did_you_mean(name, own):
             return hint
         for key, thing in self._public_items() if self.table is None else ():

@@ -1,6 +1,6 @@
 """Evaluate an expression on the rows at hand, and note how to do the same on other rows."""
 
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from pylm.errors import DataError, FormulaError, LimitError, PylmError, did_you_
 from pylm.rlang.callers import call_python
 from pylm.rlang.coercion import as_logical, as_text, conform
 from pylm.rlang.environment import Environment
-from pylm.rlang.indexing import Frame, dollar, index
+from pylm.rlang.indexing import ABOUT_FRAMES, Frame, dollar, index
 from pylm.rlang.operands import Operand, Site, constant, looked_up, quote, within
 from pylm.rlang.plans import Known, Leaf, Lookup, Operation, Plan, Refused, flatten, fold
 from pylm.rlang.registry import FUNCTIONS, Parameter, RFunction
@@ -28,7 +28,6 @@ _KEYWORDS: dict[str, Value | None] = {
 }
 _PACKAGES = ("base", "stats", "splines", "utils")
 _MAKING_FACTORS = ("factor", "as.factor", "ordered", "as.ordered")
-_OF_FRAMES = {"nrow": 0, "NROW": 0, "ncol": 1, "NCOL": 1, "length": 1}
 
 
 class Evaluated(NamedTuple):
@@ -177,9 +176,8 @@ def _call(expr: tree.Call, environment: Environment) -> Operand:
     operands = []
     for parameter, (_, part) in zip(parameters, given, strict=True):
         found = _function_name(parameter, part, environment) or _evaluate(part, environment)
-        if isinstance(found, Frame) and function.name in _OF_FRAMES:
-            size = (len(found), len(found.places))[_OF_FRAMES[function.name]]
-            return constant(np.array([size], np.float64))
+        if isinstance(found, Frame) and function.name in ABOUT_FRAMES:
+            return constant(ABOUT_FRAMES[function.name](found))
         operand = _flat(found, part)
         if parameter.convert is as_text or function.name == "nchar":
             operand = _labelled_as_integers(site, operand, operand)
@@ -192,10 +190,17 @@ def _call(expr: tree.Call, environment: Environment) -> Operand:
 
 def _labelled_as_integers(site: Site, source: Operand, result: Operand) -> Operand:
     """All numbers are doubles here, but R labels a column of integers 100000 and not 1e+05."""
-    is_column = isinstance(source.plan, Lookup) and isinstance(source.value, np.ndarray)
-    if is_column and site.environment.holds_integers(cast(Lookup, source.plan).name):
-        return site.rowwise(FUNCTIONS["<integer labels>"], [result], {})
-    return result
+    numbers, plan, _ = source
+    if not isinstance(plan, Lookup) or not isinstance(numbers, np.ndarray):
+        return result
+    if not site.environment.holds_integers(plan.name):
+        return result
+    if np.any(np.abs(numbers) >= 1e15):
+        raise DataError(
+            f"'{plan.name}' has integers of over 15 digits, whose labels would run together;"
+            " convert the column with .astype(str)"
+        )
+    return site.rowwise(FUNCTIONS["<integer labels>"], [result], {})
 
 
 def _r_function(expr: tree.Call) -> RFunction:
@@ -242,6 +247,11 @@ def _extract(expr: tree.Index | tree.Dollar, environment: Environment) -> Operan
         else:
             subscripts.append(operand)
     if isinstance(expr.target, tree.Name):
+        if environment.python_object(name := expr.target.name) is not None:
+            raise FormulaError(
+                f"in {site.text}: '{name}' is neither a frame nor a dict, and a formula cannot"
+                f" read attributes; use a function such as residuals({name}), or a variable"
+            )
         keys = [subscript.value for subscript in subscripts if subscript is not None]
         by_row = not any(isinstance(key, Text | Factor) for key in keys)
         target = _variable(expr.target.name, environment, by_row)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,7 +15,17 @@ from pylm.rlang.plans import Known, Lookup, Refused
 from pylm.rlang.registry import FUNCTIONS, rowwise
 from pylm.rlang.subscripts import column_positions, positions
 from pylm.rlang.tables import Table
-from pylm.rlang.values import Codes, Factor, Logical, Matrix, Text, Value, is_missing, pick_rows
+from pylm.rlang.values import (
+    Codes,
+    Factor,
+    Logical,
+    Matrix,
+    Text,
+    Value,
+    is_missing,
+    pick_rows,
+    text,
+)
 
 #: None where a subscript is left empty.
 Subscripts = Sequence[Operand | None]
@@ -39,6 +49,10 @@ class Frame:
 
     def __len__(self) -> int:
         return len(self.table if self.rows is None else self.rows)
+
+    def row_names(self) -> list[str]:
+        labels = [*row_labels(self.table.index), "NA"]
+        return labels[:-1] if self.rows is None else [labels[row] for row in self.rows]
 
     def entry(self, place: int, label: str) -> Operand | Frame:
         """The column at `place` in the table, which new rows would have to hold as `label`."""
@@ -70,6 +84,19 @@ class Frame:
         return looked_up(label, value) if self.rows is None else Operand(value, Refused(label))
 
 
+#: What R's functions say of a frame, whose columns need not be numbers for this.
+ABOUT_FRAMES: dict[str, Callable[[Frame], Value]] = {
+    **dict.fromkeys(("nrow", "NROW"), lambda frame: np.array([len(frame)], float)),
+    **dict.fromkeys(("ncol", "NCOL", "length"), lambda frame: np.array([len(frame.places)], float)),
+    **dict.fromkeys(("rownames", "row.names"), lambda frame: text(frame.row_names())),
+}
+
+
+@rowwise("rownames", "row.names")
+def _row_names(x: Value, /) -> Value:
+    raise DataError("only a data frame has row names")
+
+
 def dollar(site: Site, target: Operand | Frame, name: str) -> Operand | Frame:
     if not isinstance(target, Frame):
         raise FormulaError(f"$ reads a column of a frame or a key of a dict, so not '{name}' here")
@@ -77,7 +104,9 @@ def dollar(site: Site, target: Operand | Frame, name: str) -> Operand | Frame:
     # As in R, the start of a name will do if only one name starts so.
     matches = [name] if name in names else [other for other in names if other.startswith(name)]
     if len(matches) != 1:
-        raise FormulaError(f"there is no column '{name}'{did_you_mean(name, names)}")
+        trimmed = "; a pickled fit keeps only the columns that it read"
+        advice = trimmed if target.table.is_trimmed else did_you_mean(name, names)
+        raise FormulaError(f"there is no column '{name}'{advice}")
     return target.entry(target.table.position(matches[0]), site.text)
 
 
@@ -111,9 +140,8 @@ def _of_frame(
         values = concatenate([frame.table.at(place) for place in frame.places])
         return _of_vector(site, constant(values, tuple(frame.names)), columns, False, True)
     if rows is not None:
-        labels = row_labels(frame.table.index) if isinstance(rows.value, Text) else None
         known = np.arange(len(frame)) if frame.rows is None else frame.rows
-        names = labels and [labels[row] for row in known]
+        names = frame.row_names() if isinstance(rows.value, Text) else None
         picked = positions(site.all_rows(rows), len(frame), names)
         frame = replace(frame, rows=np.append(known, -1)[picked])
     if columns is not None:

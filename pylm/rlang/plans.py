@@ -37,7 +37,7 @@ class Apply:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A sum of thousands of terms is as many levels deep, which pickle could not follow.
-        return _rebuild, (flatten(self),)
+        return rebuild, (flatten(self),)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -90,7 +90,7 @@ def fold(
     return stack[0]
 
 
-def _rebuild(steps: list[Leaf | Operation]) -> Plan:
+def rebuild(steps: list[Leaf | Operation]) -> Plan:
     def combine(step: Operation, inputs: list[Plan]) -> Plan:
         return Apply(step.function, tuple(inputs), step.settings, step.text)
 

@@ -42,7 +42,7 @@ def positions(subscript: Value | None, length: int, names: Sequence[str] | None 
 
 
 def counted_from_one(places: np.ndarray) -> Numbers:
-    return np.add(places, 1, dtype=np.float64)
+    return places.astype(np.float64) + 1
 
 
 def column_positions(subscript: Value | None, count: int, names: Sequence[str] | None) -> list[int]:

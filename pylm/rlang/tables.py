@@ -26,6 +26,10 @@ class Table:
 
     #: Whether the rows have labels of the user's, which a Series must then share.
     is_labelled = True
+    #: Whether these are only the columns that a stored fit kept.
+    is_excerpt = False
+    #: Whether pickling left out columns that the user's table had.
+    is_trimmed = False
 
     def __init__(self, frame: pd.DataFrame) -> None:
         self._frame = frame
@@ -214,9 +218,15 @@ class CapturedTable:
         places = range(max(read, default=-1) + 1)
         names = [table.names[place] if place in read else "" for place in places]
         columns = [table.raw(place) if place in read else Ellipsis for place in places]
-        return _restore, (ColumnTable(names, columns, len(table)), sorted(read))
+        return restore_captured, (ColumnTable(names, columns, len(table)), sorted(read))
 
 
-def _restore(table: Table, read: list[int]) -> CapturedTable:
+def excerpt(table: Table) -> Table:
+    table.is_excerpt = True
+    return table
+
+
+def restore_captured(table: Table, read: list[int]) -> CapturedTable:
     table.positions_read.update(read)
+    table.is_trimmed = True
     return CapturedTable(table)

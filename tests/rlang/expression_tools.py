@@ -13,7 +13,8 @@ from pylm.rlang.values import Factor, Matrix, Text, kind_of
 from pylm.syntax.parser import parse
 
 DATA_IN_R = """data.frame(
-  x = c(-2.5, 0, 0.1, 1, 3.75, 12), y = c(0.3, NA, 2, -1, 7.5, 0.05), p = c(.5, .01, .9, .25, .7, .33),
+  x = c(-2.5, 0, 0.1, 1, 3.75, 12), y = c(0.3, NA, 2, -1, 7.5, 0.05),
+  p = c(.5, .01, .9, .25, .7, .33),
   k = c(3, 1, 2, 2, 1, 3), id = 100000L * c(1L, 2L, 1L, 3L, 2L, 1L),
   b = c(TRUE, FALSE, NA, TRUE, FALSE, TRUE), s = c("b", "A", "a b", NA, "12.5", "b"),
   f = factor(c("u", "v", "u", "w", NA, "v"), c("w", "u", "v")),
@@ -31,7 +32,7 @@ DATA = pd.DataFrame(
         "b": [True, False, None, True, False, True],
         "s": ["b", "A", "a b", None, "12.5", "b"],
         "f": pd.Categorical(["u", "v", "u", "w", None, "v"], ["w", "u", "v"]),
-        "o": pd.Categorical(["lo", "hi", "mid"] + ["lo", "hi", "mid"], ["lo", "mid", "hi"], True),
+        "o": pd.Categorical(["lo", "hi", "mid"] * 2, ["lo", "mid", "hi"], True),
         "day": pd.to_datetime(
             ["2020-02-28", "2020-03-01", None, "1969-12-31", "2021-07-04", "2020-03-01"]
         ),

@@ -1,8 +1,8 @@
 """Draw R expressions, and compare what pylm makes of them with live R.
 
 ``python -m tests.rlang.random_expressions SEED COUNT`` lists the differences.
-``python -m tests.rlang.random_expressions record`` rewrites expressions.jsonl, which the tests read:
-R's answers for the lines of expressions.txt and for a fixed draw.
+``python -m tests.rlang.random_expressions record`` rewrites expressions.jsonl, which the tests
+read: R's answers for the lines of expressions.txt and for a fixed draw.
 """
 
 import json
@@ -19,7 +19,7 @@ from tests.rlang.expression_tools import DATA_IN_R, describe
 
 RECORDED = Path(__file__).with_name("expressions.jsonl")
 
-# N stands for numbers, L for truths, S for strings, D for dates, M for matrices and C for a constant.
+# N is numbers, L truths, S strings, D dates, M a matrix and C a constant.
 LEAVES = {
     "N": "x; y; p; k; x; p; d$x; X[, 2]; w[f]; as.numeric(f); as.integer(o); 1:6",
     "C": "2; 3; 0.5; -1; 0; 10; 0.1; 1; pi; -2.5; 7",
@@ -42,7 +42,8 @@ BRANCHES = {
     "C": """mean(N); mean(N, na.rm = TRUE); mean(N, 0.2, TRUE); median(N, na.rm = TRUE); sd(N);
         var(N, na.rm = TRUE); sum(N, N); sum(L, na.rm = TRUE); min(N); max(N, C, na.rm = TRUE);
         quantile(N, 0.3, na.rm = TRUE); IQR(N, na.rm = TRUE); mad(N, na.rm = TRUE); (N)[2];
-        length(N); cor(N, N); cov(N, N, use = "pairwise"); prod(N); weighted.mean(N, p); (N)[[4]]""",
+        length(N); cor(N, N); cov(N, N, use = "pairwise"); prod(N); weighted.mean(N, p);
+        (N)[[4]]""",
     "L": """(N > N); (N <= C); (N == N); (N != C); (L & L); (L | L); (!L); xor(L, L); is.na(N);
         is.finite(N); (S == S); (S > S); (N %in% c(0, 1, 2)); (S %in% c("b", "u", "3")); (D > D);
         (D < "2020-06-01"); as.logical(N); duplicated(N); grepl("^[a-b]|y$", S); (L & any(L))""",
@@ -50,7 +51,8 @@ BRANCHES = {
         as.character(D); weekdays(D); format(D, "%y/%m"); gsub("[aeu]", "_", S);
         as.character(k / 3)""",
     "D": "(D + k); (D - 30); pmax(D, D); rev(D)",
-    "M": "(M + M); (M) * N; (M)^2; log(M); cbind(a = N, N, x); (M)[, 3:1]; pmin(M, C); ((M) > C) + 0",
+    "M": """(M + M); (M) * N; (M)^2; log(M); cbind(a = N, N, x); (M)[, 3:1]; pmin(M, C);
+        ((M) > C) + 0""",
 }
 SHOW_IN_R = f"""
 d <<- {DATA_IN_R}
@@ -60,7 +62,8 @@ tell <<- function(v) {{
   if (is.data.frame(v)) v <- as.matrix(v)
   if (is.matrix(v) && ncol(v) == 1) v <- drop(v)
   kind <- if (is.factor(v)) "factor" else if (is.matrix(v)) "matrix" else
-    if (inherits(v, "difftime")) "difftime" else if (inherits(v, c("Date", "POSIXt"))) "date" else mode(v)
+    if (inherits(v, "difftime")) "difftime" else
+    if (inherits(v, c("Date", "POSIXt"))) "date" else mode(v)
   cells <- if (is.factor(v) || is.character(v)) as.character(v) else sprintf("%.17g", as.double(v))
   cells[is.na(v)] <- NA
   names <- as.character(if (is.matrix(v)) colnames(v) else levels(v))

@@ -156,3 +156,13 @@ def test_a_new_matrix_is_matched_by_column_name():
     assert replayed("x", fitted, fitted[["b", "a"]]) == [1, 2, 3, 4]
     with pytest.raises(DataError, match="2 columns but has 1"):
         replayed("x", fitted, fitted[["a"]])
+
+
+def test_an_ordered_factor_has_no_place_for_a_new_level():
+    with pytest.raises(DataError, match="'x' has new level none"):
+        replayed('x > "low"', pd.Categorical(["low", "top"], ordered=True), ["none"])
+
+
+def test_long_identifiers_are_not_merged():
+    with pytest.raises(DataError, match="'x' has integers of over 15 digits"):
+        run("factor(x)", {"x": np.array([10**17 + 1, 10**17 + 2])})

@@ -51,6 +51,7 @@ def test_only_the_callers_own_function_replaces_rs():
     assert cells(run("log(log, 2)", log=8).value) == [3]
     assert cells(run("log(8)", log=lambda x: -x).value) == [-8]
     assert cells(run("base::log(1)", log=lambda x: -x).value) == [0]
+    assert cells(run("half.of(3)", half_of=lambda x: x / 2).value) == [1.5]
     assert cells(run("hypot(3, 4)", hypot=math.hypot).value) == [5]
 
 

@@ -67,3 +67,9 @@ def test_a_dicts_series_must_share_their_index():
 def test_what_is_no_table_is_refused(data, message):
     with pytest.raises(ArgumentError, match=f"'newdata'.*{message}"):
         as_table(data, "newdata")
+
+
+def test_a_dict_may_hold_itself():
+    data = {"x": [1, 2]}
+    data["data"] = data
+    assert cells(run("x + data$x", data).value) == [2, 4]
