@@ -46,6 +46,13 @@ class Fit(Report):
         """Fit the model. This is all that a new model must supply, beside its `render`."""
         raise NotImplementedError
 
+    def __copy__(self) -> Self:
+        # A fit never changes, and copying through pickle would drop the data's other columns.
+        return self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
     @property
     def call(self) -> Formula:
         return Formula(self.origin.call)

@@ -129,10 +129,6 @@ class NearestNeighbours(Fit):
             lines += strwrap(f"Classes: {', '.join(self.classes.levels)}", exdent=2)
         return f"\nCall:\n{self.call_text()}\n\n{join_lines(lines)}\n"
 
-    def __getstate__(self) -> dict[str, object]:
-        # The tree is SciPy's own object, which another release might not read.
-        return {name: value for name, value in vars(self).items() if name != "_neighbourhoods"}
-
     @cached_property
     def _neighbourhoods(self) -> Neighbourhoods:
         return Neighbourhoods(self._points(self.frame), self.k)

@@ -32,7 +32,7 @@ class Branch(Node):
         return hash(_flatten(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unflatten, (_flatten(self),)
+        return unflatten, (_flatten(self),)
 
 
 @dataclass(frozen=True, slots=True)
@@ -225,7 +225,7 @@ def _flatten(root: object) -> tuple[Any, ...]:
     return tuple(flat)
 
 
-def _unflatten(flat: tuple[Any, ...]) -> Any:
+def unflatten(flat: tuple[Any, ...]) -> Any:
     built: list[Any] = []
     for item in reversed(flat):
         if isinstance(item, tuple):
