@@ -1,14 +1,13 @@
 """Fits can be compared only when they explain the same response on the same rows."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pylm.design.frames import ModelFrame
 from pylm.errors import ArgumentError, DataError
 from pylm.inference.dispatch import refuse
+from pylm.linalg.blocks import Array
 from pylm.models.fit import Fit
 from pylm.models.glm import GeneralisedModel
 from pylm.models.request import numeric_response
@@ -44,11 +43,11 @@ def check_comparable(fits: Sequence[Fit], in_order: bool = False) -> None:
                 f" {first.nobs} and {fit.nobs} rows; {SAME_ROWS_ADVICE}"
             )
         ours, theirs = _observations(first), _observations(fit)
-        if _other_rows(first.frame, fit.frame) or not _same(ours[:1], theirs[:1], in_order):
+        if _other_rows(first.frame, fit.frame) or not _same(ours[0], theirs[0], in_order):
             raise DataError(
                 f"{pair} were fitted to different rows, though to as many; {SAME_ROWS_ADVICE}"
             )
-        if not _same(ours, theirs, in_order):
+        if not _same(ours[1], theirs[1], in_order):
             raise DataError(f"{pair} were fitted with different weights")
 
 
@@ -59,18 +58,18 @@ def _errors_text(fit: Fit) -> str:
     return "gaussian"
 
 
-def _observations(fit: Fit) -> NDArray[Any]:
+def _observations(fit: Fit) -> tuple[Array, Array]:
     """The response and the weights, of the rows that have some weight."""
     if isinstance(fit, GeneralisedModel):
         response, weights = fit.rows.responses[0], fit.rows.weights
     else:
         response, weights = numeric_response(fit.frame), fit.frame.weights
     if weights is None:
-        return np.array([response, np.ones(len(response))])
-    return np.array([response, weights])[:, weights > 0]
+        return response, np.broadcast_to(1.0, len(response))
+    return response[weights > 0], weights[weights > 0]
 
 
-def _same(ours: NDArray[Any], theirs: NDArray[Any], in_order: bool) -> bool:
+def _same(ours: Array, theirs: Array, in_order: bool) -> bool:
     if np.array_equal(ours, theirs):
         return True
     return not in_order and np.allclose(np.sort(ours), np.sort(theirs), rtol=1e-12, atol=0)

@@ -9,8 +9,9 @@ from typing import Self
 
 import numpy as np
 
-from pylm.errors import warn
+from pylm.errors import DataError, warn
 from pylm.inference.arguments import checked_number, chosen_test
+from pylm.inference.comparable import SAME_ROWS_ADVICE
 from pylm.inference.deviance_tests import Columns, chi_squared_test, f_test, is_perfect
 from pylm.inference.likelihood import extractAIC, log_misfit
 from pylm.inference.scopes import Labelled, changed_formula
@@ -21,6 +22,7 @@ from pylm.models.glm import GeneralisedModel
 from pylm.syntax.tree import Expr
 
 NO_CHANGE = "<none>"
+ROUNDING = 1e-10  # a change in deviance below this share of it is rounding error
 _STATISTIC_NAMES = {"Chisq": ("LRT", "scaled dev."), "Rao": ("Rao score", "scaled Rao sc.")}
 
 
@@ -42,23 +44,26 @@ class Neighbours:
 
     @cached_property
     def deviance(self) -> Array:
-        """Where the rank is the same, so is the model, and any difference is rounding error."""
+        """An aliased term changes nothing, so its row should show no rounding error."""
         deviance = np.array([model.deviance for model in self.models])
-        return np.where(self.df == 0, deviance[0], deviance)
+        same = np.abs(deviance - deviance[0]) <= ROUNDING * deviance[0]
+        return np.where((self.df == 0) & same, deviance[0], deviance)
 
     def gain(self, values: Array) -> Array:
         """How far the larger model of each pair lies below the smaller."""
         with np.errstate(invalid="ignore"):
             gap = values[0] - values if self.adding else values - values[0]
         gap[0] = np.nan
-        return np.maximum(gap, 0.0)
+        return np.asarray(gap)
 
     def f_columns(self, df_residual: int) -> Columns:
         """The larger model of each pair gives the error variance."""
         error_df = df_residual - self.df * self.adding
         with np.errstate(all="ignore"):
             variance = (self.deviance if self.adding else self.deviance[0]) / error_df
-        statistic, p = f_test(self.gain(self.deviance), self.df, variance, error_df)
+        statistic, p = f_test(
+            np.maximum(self.gain(self.deviance), 0.0), self.df, variance, error_df
+        )
         return {"F value": statistic, "Pr(>F)": p}
 
     def scores(self, model: GeneralisedSubmodels) -> Array:
@@ -102,6 +107,8 @@ class Criterion:
         base = [*larger.intercept, *(c for term in model.by_term for c in larger.by_term[term])]
         found = larger.adding_each(base, [larger.by_term.get(term, []) for term in terms])
         if larger.size < model.size:
+            if len(base) < len(model.columns):
+                raise DataError(f"the terms in 'scope' have missing values: {SAME_ROWS_ADVICE}")
             warn(f"using the {larger.size}/{model.size} rows from a combined fit")
         elif found[0].rank != model.whole.rank:
             # A new term took columns from an old one, as x does from x:f, so each needs a design.
@@ -124,7 +131,7 @@ class Criterion:
         columns = {"Df": found.df, "Sum of Sq": found.gain(found.deviance), "RSS": found.deviance}
         columns[self.name(model)] = misfit + self.k * found.ranks
         if self.test == "Chisq":
-            columns["Pr(>Chi)"] = chi_squared_test(found.gain(misfit), found.df)
+            columns["Pr(>Chi)"] = chi_squared_test(np.maximum(found.gain(misfit), 0.0), found.df)
         return columns
 
     def _deviance_columns(self, model: GeneralisedSubmodels, found: Neighbours) -> Columns:
@@ -143,6 +150,7 @@ class Criterion:
             statistic = (
                 found.scores(model) / dispersion if self.test == "Rao" else found.gain(misfit)
             )
+            statistic = np.maximum(statistic, 0.0)
             columns[_STATISTIC_NAMES[self.test][dispersion != 1]] = statistic
             columns["Pr(>Chi)"] = chi_squared_test(statistic, found.df)
         return columns

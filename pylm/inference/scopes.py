@@ -24,7 +24,7 @@ def term_sets(terms: Terms) -> dict[Term, str]:
     }
 
 
-def scope_terms(model: Terms, scope: Scope) -> dict[Term, str]:
+def scope_terms(model: Terms, scope: object) -> dict[Term, str]:
     """The terms of a formula in which ``.`` stands for those of `model`, or of a fit."""
     if not isinstance(scope, Scope):
         raise ArgumentError(

@@ -22,7 +22,7 @@ from pylm.errors import (
 from pylm.inference.arguments import checked_number
 from pylm.inference.comparable import SAME_ROWS_ADVICE
 from pylm.inference.deviance_tests import Columns, anova_table, falls
-from pylm.inference.neighbours import NO_CHANGE, Criterion
+from pylm.inference.neighbours import NO_CHANGE, ROUNDING, Criterion
 from pylm.inference.pool import pool_for
 from pylm.inference.scopes import (
     Labelled,
@@ -116,7 +116,7 @@ def step(
 def _bounds(fit: Fit, scope: object, direction: str) -> tuple[Labelled, Labelled]:
     """The terms that must stay, and those that may be added."""
     present = term_sets(fit.terms)
-    given = scope if isinstance(scope, Mapping) else {"upper": fit if scope is None else scope}
+    given = scope if isinstance(scope, Mapping) else {"upper": scope}
     for name in given.keys() - {"lower", "upper"}:
         hint = did_you_mean(str(name), ("lower", "upper"))
         raise ArgumentError(f'\'scope\' takes "lower" and "upper", not {name!r}{hint}')
@@ -124,6 +124,8 @@ def _bounds(fit: Fit, scope: object, direction: str) -> tuple[Labelled, Labelled
         {} if given.get(name) is None else scope_terms(fit.terms, given[name])
         for name in ("lower", "upper")
     )
+    if scope is None:
+        upper = present
     check_within(lower, present, "the lower scope", "the model")
     if upper:
         check_within(present, upper, "the model", "the upper scope")
@@ -178,7 +180,7 @@ class _Search:
             changes += [f"- {label}" for label in terms.values()]
             tables.append(self.criterion.deletions(model, terms))
             if len(aliased := np.flatnonzero(tables[0]["Df"] == 0)):
-                return changes[aliased[-1]]
+                return changes[int(aliased[-1])]
         if terms := addable(term_sets(model.terms), self.upper):
             changes += [f"+ {label}" for label in terms.values()]
             fit = model.fit if isinstance(model, GeneralisedSubmodels) else self.start
@@ -191,7 +193,7 @@ class _Search:
         if trace:
             ranked = {name: column[order] for name, column in columns.items()}
             print(anova_table(ranked, [changes[row] for row in order], ()))
-        return changes[order[0]] if order[0] else None
+        return changes[int(order[0])] if order[0] else None
 
 
 def _stacked(tables: Sequence[Columns]) -> Columns:
@@ -217,11 +219,12 @@ def _headline(word: str, visit: _Visit, model: Submodels) -> str:
 
 def _path_table(path: Sequence[_Visit], criterion: str) -> pd.DataFrame:
     changes, df, deviance, values = zip(*path, strict=True)
+    change = np.abs(falls(deviance))
     return pd.DataFrame(
         {
             "Step": changes,
             "Df": 0.0 - falls(df),
-            "Deviance": np.abs(falls(deviance)),
+            "Deviance": np.where(change < ROUNDING * np.array(deviance), 0.0, change),
             "Resid. Df": df,
             "Resid. Dev": deviance,
             criterion: values,

@@ -151,7 +151,7 @@ def _cell_sums(fit: LinearModel, term: Term, count: int) -> Array:
     """Each cell's sum of what the term and its margins explain in sequence, and its size."""
     triangle, layout = fit.triangle, fit.design.layout
     within = np.array([False, *(other <= term for other in term_sets(fit.terms))])
-    effects = triangle.effects * within[fit.assign[triangle.kept], None]
+    effects = triangle.effects * within.take(fit.design.assign)[triangle.kept, None]
     coefficients = triangle.spread(triangle.solve(effects), fill=0.0)[:, 0]
     places = [place for place, factor in enumerate(_factors(fit)) if factor.label in term]
 
