@@ -1,4 +1,4 @@
-"""Fits pickle as versioned plain data, which names no class or module of pylm's but one function."""
+"""Fits pickle as versioned plain data, which name one function of pylm's and no class."""
 
 import copyreg
 from typing import Any
@@ -15,7 +15,7 @@ FORMAT = 1
 def _restore_fit(version: int, plain: Any) -> Fit:
     if version > FORMAT:
         raise DataError(
-            f"this fit was stored in format {version} by a later pylm; this one reads up to {FORMAT}"
+            f"this fit was stored in format {version} by a later pylm; this one reads {FORMAT}"
         )
     fit: Fit = from_plain(plain)
     return fit

@@ -99,7 +99,7 @@ def _parts(thing: Any) -> tuple[str, Any] | None:
         return "public function", [thing.__name__]
     if parts := take_apart(thing):
         return parts
-    if kind.__reduce__ is not object.__reduce__:
+    if any("__reduce__" in vars(base) for base in kind.__mro__[:-1]):
         builder, arguments = thing.__reduce__()
         return TAGS[builder], arguments
     if isinstance(thing, Origin) and thing.table is not None:
