@@ -7,6 +7,8 @@ import pytest
 
 pytest.register_assert_rewrite("tests.cases")
 os.environ["MPLBACKEND"] = "agg"
+# Tests run in several processes, whose BLAS threads would fight for the cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from pylm import datasets  # noqa: E402
 from tests.cases import check, user_scope  # noqa: E402

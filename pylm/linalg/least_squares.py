@@ -47,7 +47,6 @@ def least_squares(layout: Layout, rows: Rows, tol: float, careful: bool = False)
     reduction = reduce_rows(layout, rows, tol, careful=careful)
     shifted, shift = reduction.shifted, reduction.expansion.shift
     centred = shifted.coefficients(fill=0.0)
-    triangle = reduction.unshifted()
     residuals = np.empty((centred.shape[1], rows.size)) if isinstance(rows, Block) else None
     unit = power_of_two(np.hypot(column_norms(shifted.effects), shifted.residual_norms))
 
@@ -63,7 +62,9 @@ def least_squares(layout: Layout, rows: Rows, tol: float, careful: bool = False)
         )
         triangle = reduction._replace(shifted=shifted).unshifted()
         coefficients = uncentred(centred)
-    elif _loses_digits(triangle, coefficients := uncentred(centred), rows.size):
+    elif _loses_digits(
+        triangle := reduction.unshifted(), coefficients := uncentred(centred), rows.size
+    ):
         plain = Expansion(layout, spare=len(unit), keep_codes=False)
         measure = partial(_exact_misfit, coefficients, unit)
         triangle, coefficients = _refine(

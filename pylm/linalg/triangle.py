@@ -99,7 +99,13 @@ class Triangle:
         factor, effects = self.factor.copy(order="K"), self.effects.copy()
         factor[0] += factor[0, 0] * shift
         effects[0] += factor[0, 0] * response_shift
-        return Triangle(factor, effects, self.residual_norms, self.kept)
+        moved = Triangle(factor, effects, self.residual_norms, self.kept)
+        if "_unit_inverse" in vars(self):
+            # Only the first row of R⁻¹ changes, so it need not be found again.
+            inverse = self._unit_inverse * (moved.norms / self.norms)[:, None]
+            inverse[0] -= shift[self.kept] * (self.norms[0] / self.norms) @ self._unit_inverse
+            vars(moved)["_unit_inverse"] = inverse
+        return moved
 
     def with_response(self, effects: Array, residual_norms: Array) -> Triangle:
         """The same factor, and what was worked out from it, with better values for y."""

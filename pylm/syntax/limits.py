@@ -13,9 +13,20 @@ def check_size(text: str) -> None:
     size = len(text.encode(errors="replace"))
     if size > MAX_BYTES:
         raise LimitError(f"the formula has {size:,} bytes; the limit is 1 MB")
-    # To parse a sum of too many names would take seconds, so they are counted beforehand.
+    # To parse a sum of too many terms would take seconds, so they are counted beforehand.
     if text.count("+") >= MAX_TERMS:
-        check_term_count(len(set(re.findall(r"[~+]\s*([\w.]+)\s*(?=\+|$)", text))))
+        check_term_count(len(_summands(text.partition("~")[2])))
+
+
+def _summands(text: str) -> set[str]:
+    """The distinct parts between the plus signs that no bracket encloses."""
+    parts, start, depth = set(), 0, 0
+    for mark in re.finditer(r"[()+]|$", text):
+        depth += (mark[0] == "(") - (mark[0] == ")")
+        if not depth and mark[0] != ")":
+            parts.add(text[start : mark.start()].strip())
+            start = mark.end()
+    return parts
 
 
 def check_nesting(levels: int) -> None:
