@@ -103,7 +103,7 @@ class Criterion:
         self, model: Submodels, terms: Labelled, submodels_for: Callable[[Expr], Submodels]
     ) -> Columns:
         """As in R, the new terms are coded, and the rows chosen, with all of them in the model."""
-        larger = submodels_for(changed_formula(model.terms, "+", terms.values()))
+        larger = submodels_for(changed_formula(model.terms, "+", terms))
         base = [*larger.intercept, *(c for term in model.by_term for c in larger.by_term[term])]
         found = larger.adding_each(base, [larger.by_term.get(term, []) for term in terms])
         if larger.size < model.size:
@@ -112,7 +112,7 @@ class Criterion:
             warn(f"using the {larger.size}/{model.size} rows from a combined fit")
         elif found[0].rank != model.whole.rank:
             # A new term took columns from an old one, as x does from x:f, so each needs a design.
-            each = (changed_formula(model.terms, "+", [label]) for label in terms.values())
+            each = (changed_formula(model.terms, "+", [term]) for term in terms)
             found = [model.whole, *(submodels_for(formula).whole for formula in each)]
         return self._columns(model, Neighbours(found, larger.size, adding=True))
 

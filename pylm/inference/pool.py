@@ -48,14 +48,14 @@ def pool_for(start: LinearModel, lower: Labelled, upper: Labelled, caller: objec
     if len(upper) > _MOST_TERMS:
         return None
     present, largest = term_sets(start.terms), start
-    if absent := [label for term, label in upper.items() if term not in present]:
+    if absent := [term for term in upper if term not in present]:
         formula = changed_formula(start.terms, "+", absent)
         try:
             largest = LinearModel.estimate(request_for(start, formula, caller))
         except PylmError:
             return None  # The search may never reach the term at fault.
     if largest.frame.omitted:
-        free = [label for term, label in present.items() if term not in lower]
+        free = [term for term in present if term not in lower]
         smallest = request_for(start, changed_formula(start.terms, "-", free), caller).frame()
         if smallest.size != largest.frame.size:
             return None

@@ -1,6 +1,6 @@
 """Which terms may join or leave a model. No term leaves while an interaction needs it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
 from pylm.errors import ArgumentError, did_you_mean
@@ -10,8 +10,14 @@ from pylm.syntax.parser import parse
 from pylm.syntax.terms import DOT, Terms, expand, from_sides, sides
 from pylm.syntax.tree import Expr
 
-Term: TypeAlias = frozenset[str]
-"""A term's variables, so that ``a:b`` and ``b:a`` are the same."""
+
+class Term(frozenset[str]):
+    """A set of variables, so that ``a:b`` equals ``b:a``. `code` is safe to put in a formula."""
+
+    def __init__(self, variables: Sequence[str]) -> None:
+        self.code = ":".join(f"({variable})" for variable in variables)
+
+
 Labelled: TypeAlias = Mapping[Term, str]
 Scope: TypeAlias = str | Formula | Fit
 
@@ -19,7 +25,7 @@ Scope: TypeAlias = str | Formula | Fit
 def term_sets(terms: Terms) -> dict[Term, str]:
     """The terms in order, each with its label."""
     return {
-        frozenset(terms.labels[variable] for variable in term): label
+        Term([terms.labels[variable] for variable in term]): label
         for term, label in zip(terms.terms, terms.term_labels, strict=True)
     }
 
@@ -72,7 +78,7 @@ def addable(model: Labelled, upper: Labelled) -> dict[Term, str]:
     }
 
 
-def changed_formula(model: Terms, sign: str, labels: Iterable[str]) -> Expr:
+def changed_formula(model: Terms, sign: str, terms: Iterable[Term]) -> Expr:
     """The formula of `model` with some terms added (`sign` is "+") or removed ("-")."""
-    change = "".join(f" {sign} ({label})" for label in labels)
+    change = "".join(f" {sign} {term.code}" for term in terms)
     return update_formula(model.formula, parse(f". ~ .{change}"))

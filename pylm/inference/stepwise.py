@@ -27,6 +27,7 @@ from pylm.inference.pool import pool_for
 from pylm.inference.scopes import (
     Labelled,
     Scope,
+    Term,
     addable,
     changed_formula,
     check_within,
@@ -98,12 +99,12 @@ def step(
     if trace:
         print(_headline("Start", path[0], model))
     while len(path) <= steps and (change := search.best_change(model, bool(trace))):
-        model = search.model(changed_formula(model.terms, change[0], [change[2:]]))
+        model = search.model(changed_formula(model.terms, change.sign, [change.term]))
         if model.nobs != start.nobs:
             raise DataError(
-                f"the number of rows in use has changed at '{change}': {SAME_ROWS_ADVICE}"
+                f"the number of rows in use has changed at '{change.text}': {SAME_ROWS_ADVICE}"
             )
-        visit = _Visit.of(change, model, criterion)
+        visit = _Visit.of(change.text, model, criterion)
         if trace:
             print("\n" + _headline("Step", visit, model))
         if visit.criterion >= path[-1].criterion + _NO_BETTER:
@@ -132,6 +133,12 @@ def _bounds(fit: Fit, scope: object, direction: str) -> tuple[Labelled, Labelled
     if direction == "forward":
         return present | upper, upper
     return lower, {} if direction == "backward" else upper
+
+
+class _Change(NamedTuple):
+    sign: str
+    term: Term
+    text: str
 
 
 class _Search:
@@ -173,16 +180,16 @@ class _Search:
             return model.fit
         return type(start).estimate(request_for(start, formula, self.caller))
 
-    def best_change(self, model: Submodels, trace: bool) -> str | None:
-        """A label such as "- wt", or None when no neighbour is better."""
-        changes, tables = [NO_CHANGE], []
+    def best_change(self, model: Submodels, trace: bool) -> _Change | None:
+        """None when no neighbour is better."""
+        changes, tables = [_Change("", Term([]), NO_CHANGE)], []
         if terms := droppable(term_sets(model.terms), self.lower):
-            changes += [f"- {label}" for label in terms.values()]
+            changes += [_Change("-", term, f"- {label}") for term, label in terms.items()]
             tables.append(self.criterion.deletions(model, terms))
             if len(aliased := np.flatnonzero(tables[0]["Df"] == 0)):
                 return changes[int(aliased[-1])]
         if terms := addable(term_sets(model.terms), self.upper):
-            changes += [f"+ {label}" for label in terms.values()]
+            changes += [_Change("+", term, f"+ {label}") for term, label in terms.items()]
             fit = model.fit if isinstance(model, GeneralisedSubmodels) else self.start
             tables.append(self.criterion.additions(model, terms, partial(self._unfitted, fit)))
         if not tables:
@@ -192,7 +199,7 @@ class _Search:
         order = order[columns["Df"][order] != 0]
         if trace:
             ranked = {name: column[order] for name, column in columns.items()}
-            print(anova_table(ranked, [changes[row] for row in order], ()))
+            print(anova_table(ranked, [changes[row].text for row in order], ()))
         return changes[int(order[0])] if order[0] else None
 
 
