@@ -79,7 +79,8 @@ def score_statistic(small: Working, large: Working, family: Family, control: Con
         residuals = (panel.block.responses[0] - mu) / family.link_functions.slope(eta, mu)
         return np.array([residuals, Iterate(family, small.fit.previous).target(panel).weights])
 
-    residuals, weights = map_panels(small.layout, small.rows, residuals_and_weights)
+    with np.errstate(all="ignore"):
+        residuals, weights = map_panels(small.layout, small.rows, residuals_and_weights)
     problem = replace(large.rows, responses=[residuals], weights=weights, offset=None)
     triangle = reduce_rows(large.layout, problem, control.tol).unshifted()
     return float(np.square(triangle.effects[large.layout.intercept :]).sum())
