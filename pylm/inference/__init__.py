@@ -2,6 +2,7 @@
 
 from pylm.inference import robust  # noqa: F401  (it registers methods)
 from pylm.inference.anova import anova
+from pylm.inference.augment import augment
 from pylm.inference.coeftest import coeftest
 from pylm.inference.confint import confint
 from pylm.inference.extract import (
@@ -15,6 +16,7 @@ from pylm.inference.extract import (
     sigma,
     vcov,
 )
+from pylm.inference.glance import glance
 from pylm.inference.influence import (
     cooks_distance,
     covratio,
@@ -28,6 +30,7 @@ from pylm.inference.influence import (
 from pylm.inference.influence_measures import influence_measures
 from pylm.inference.likelihood import AIC, BIC, extractAIC, logLik
 from pylm.inference.marginal_anova import Anova
+from pylm.inference.model_table import model_table
 from pylm.inference.normality import shapiro_test
 from pylm.inference.predict import predict
 from pylm.inference.residual_tests import bptest, dwtest
@@ -36,6 +39,7 @@ from pylm.inference.single_terms import add1, drop1
 from pylm.inference.stepwise import step
 from pylm.inference.structure import formula, model_frame, model_matrix, terms
 from pylm.inference.summary import summary
+from pylm.inference.tidy import tidy
 from pylm.inference.tukey import TukeyHSD
 from pylm.inference.update import update
 from pylm.inference.vif import vif
@@ -47,6 +51,7 @@ __all__ = [
     "TukeyHSD",
     "add1",
     "anova",
+    "augment",
     "bptest",
     "coef",
     "coeftest",
@@ -63,11 +68,13 @@ __all__ = [
     "extractAIC",
     "fitted",
     "formula",
+    "glance",
     "hatvalues",
     "influence_measures",
     "logLik",
     "model_frame",
     "model_matrix",
+    "model_table",
     "nobs",
     "predict",
     "resid",
@@ -79,6 +86,7 @@ __all__ = [
     "step",
     "summary",
     "terms",
+    "tidy",
     "update",
     "vcov",
     "vcovCL",

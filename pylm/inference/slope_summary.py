@@ -26,7 +26,11 @@ def sen_intervals(fit: TheilSenLine, parm: Parm, level: float) -> pd.DataFrame:
 def summarise_line(fit: TheilSenLine, level: float = 0.95) -> LineSummary:
     table = sen_intervals(fit, None, checked_level(level))
     table.insert(0, "Estimate", fit.estimates)
-    return LineSummary(fit, table, float(fit.residuals.abs().median()) / qnorm(0.75))
+    return LineSummary(fit, table, residual_mad(fit))
+
+
+def residual_mad(fit: TheilSenLine) -> float:
+    return float(fit.residuals.abs().median()) / qnorm(0.75)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

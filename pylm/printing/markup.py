@@ -1,0 +1,75 @@
+"""Tables in Markdown, LaTeX and HTML, and cells for spreadsheets, in which text stays text."""
+
+import html
+import re
+from collections.abc import Sequence
+
+from pylm.printing.text import escape
+
+MARKUPS = ("text", "markdown", "latex", "html")
+
+_TABULATE_STYLES = {
+    "text": "simple",
+    "markdown": "pipe",
+    "latex": "latex_raw",
+    "html": "unsafehtml",
+}
+# The last three alternatives break up what would become a link unasked.
+_MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]{}|~^$#!@]|:(?=//)|(?<=www)\.|(?<=mailto):", re.IGNORECASE)
+_LATEX_SIGNS = str.maketrans(
+    {sign: "\\" + sign for sign in "&%$#_{}"}
+    # After the end of a row, LaTeX would take these two as its own.
+    | {"[": "{[}", "*": "{*}"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
+    }
+)
+# A notebook would otherwise typeset whatever stands between two dollar signs.
+_HTML_TABLE = '<table class="tex2jax_ignore mathjax_ignore">'
+_SPREADSHEET_FORMULA = re.compile(r"[\t\r\n]|\s*[-+=@＝＋－＠]")
+
+
+def visible(text: str) -> str:
+    """`text` on one line, with control characters spelt as R's escapes."""
+    if text.isprintable():
+        return text
+    return "".join(each if each.isprintable() else escape(each) for each in text)
+
+
+def as_markup(text: str, markup: str) -> str:
+    """The source that shows `text` as it is, in one of `MARKUPS`."""
+    text = visible(text)
+    if markup == "html":
+        return html.escape(text)
+    if markup == "markdown":
+        return html.escape(_MARKDOWN_SIGNS.sub(r"\\\g<0>", text), quote=False)
+    if markup == "latex":
+        return re.sub("-(?=-)", "-{}", text.translate(_LATEX_SIGNS))
+    return text
+
+
+def as_spreadsheet_text(text: str) -> str:
+    """`text`, behind an apostrophe if a spreadsheet would run it as a formula."""
+    return "'" + text if _SPREADSHEET_FORMULA.match(text) else text
+
+
+def markup_table(
+    header: Sequence[str], rows: Sequence[Sequence[str]], sides: Sequence[str], markup: str
+) -> str:
+    """A table of plain texts. `sides` aligns each column "left", "center" or "right"."""
+    from tabulate import tabulate
+
+    table = tabulate(
+        [[as_markup(cell, markup) for cell in row] for row in rows],
+        [as_markup(name, markup) for name in header],
+        tablefmt=_TABULATE_STYLES[markup],
+        colalign=sides if rows else None,
+        disable_numparse=True,
+    )
+    return table.replace("<table>", _HTML_TABLE, 1) if markup == "html" else table
