@@ -1,7 +1,7 @@
 """Give a column the type that its cells share: number, logical, date or text."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ _PLURALS = {"numeric": "numbers", "Date": "dates", "logical": "logical values"}
 _GLANCE = 1000
 _FEW_LEVELS = 10
 _LIKELY_SERIALS = (20_000, 60_000)
-_LAST_SERIAL = 100_000
+_POSSIBLE_SERIALS = (3_000, 100_000)  # Smaller numbers are likelier to be years.
 _SPREADSHEET_EPOCH = "1899-12-30"
 
 
@@ -31,6 +31,7 @@ class ColumnTyper:
     options: ReadOptions
     dec: str | None = None  # the decimal mark that the file shows
     strict: bool = False  # the columns are known to be used, so any doubt is an error
+    date_orders: dict[str, int] = field(default_factory=dict)  # see `parse_dates`
 
     def convert(
         self, cells: "pd.Series[Any]", name: str, kind: str | None = None
@@ -60,7 +61,7 @@ class ColumnTyper:
         self, numbers: "pd.Series[Any]", name: str, kind: str | None
     ) -> "pd.Series[Any]":
         if kind == "Date":
-            if not numbers.dropna().between(1, _LAST_SERIAL).all():
+            if not numbers.dropna().between(*_POSSIBLE_SERIALS).all():
                 raise ReadError(f"column '{name}' holds numbers that are no spreadsheet's dates")
             days = pd.to_datetime(numbers, unit="D", origin=_SPREADSHEET_EPOCH)
             return days.dt.round("ms").dt.as_unit("us")
@@ -117,13 +118,21 @@ class ColumnTyper:
         self, values: "pd.Series[str]", name: str, kind: str, *, complete: bool
     ) -> "pd.Series[Any]":
         if kind == "Date":
-            return parse_dates(values, name, self.options.dayfirst)
+            return parse_dates(values, name, self.options.dayfirst, self.date_orders)
         if kind == "logical":
             truths = values.str.match("[Tt]")
             return truths if complete else truths.astype("boolean")
         numbers = parse_numbers(values, name, given=self.options.dec, shown=self.dec)
         is_whole = ((numbers == numbers.round()) & (numbers.abs() < 2**53)).all()
         return numbers.astype("int64") if complete and is_whole else numbers
+
+
+def class_of(column: "pd.Series[Any]") -> str:
+    """The name in `colClasses` for a typed column."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return "factor"
+    by_kind = {"b": "logical", "M": "Date"} | dict.fromkeys("iuf", "numeric")
+    return by_kind.get(column.dtype.kind, "character")
 
 
 def _distinct(cells: "pd.Series[str]") -> tuple[np.ndarray, "pd.Index[str]"]:

@@ -32,16 +32,21 @@ _DAY_FIRST = (
 
 
 def parse_dates(
-    texts: "pd.Series[str]", name: str, dayfirst: bool | None
+    texts: "pd.Series[str]", name: str, dayfirst: bool | None, known_orders: dict[str, int]
 ) -> "pd.Series[pd.Timestamp]":
-    """Read texts that all match `DATE`. Times with a zone come back in UTC."""
+    """Read texts that all match `DATE`. Times with a zone come back in UTC.
+
+    A column that shows its order of day and month is noted in `known_orders`, which then settles
+    the doubtful dates of a sister file.
+    """
     if texts.str.match("[0-9]{4}-").all() and not texts.str.contains(f":.*(?:{_ZONE})$").any():
         iso = pd.to_datetime(texts, format="ISO8601", errors="coerce")
         if iso.notna().all():
             return iso.dt.as_unit("us")
     parts = texts.str.extract(f"^{DATE}$")
     codes, distinct = pd.factorize(parts["day"])
-    days = _parse_days(pd.Series(distinct), name, dayfirst).take(codes).set_axis(texts.index)
+    days = _parse_days(pd.Series(distinct), name, dayfirst, known_orders)
+    days = days.take(codes).set_axis(texts.index)
     clock = "1970-01-01 " + parts["time"].fillna("00:00")
     times = pd.to_datetime(clock, format="mixed", utc=True, errors="coerce")
     _refuse_impossible(texts, times, name)
@@ -49,7 +54,7 @@ def parse_dates(
 
 
 def _parse_days(
-    texts: "pd.Series[str]", name: str, dayfirst: bool | None
+    texts: "pd.Series[str]", name: str, dayfirst: bool | None, known_orders: dict[str, int]
 ) -> "pd.Series[pd.Timestamp]":
     spaced = texts.str.replace("([a-zA-Z]{3})[a-zA-Z]*", r" \1 ", regex=True)
     spaced = spaced.str.replace("[-/., ]+", " ", regex=True).str.strip()
@@ -59,7 +64,12 @@ def _parse_days(
     _refuse_impossible(texts, best, name)
     if dayfirst is None:
         doubtful = texts.str.fullmatch("[0-9]{2}-[0-9]{2}-[0-9]{2}")  # The year may be first too.
-        if all(reading.notna().all() for reading in readings):
+        fitting = [order for order, reading in enumerate(readings) if reading.notna().all()]
+        if len(fitting) == 1:
+            known_orders[name] = fitting[0]
+        elif name in known_orders:
+            best = readings[known_orders[name]]
+        else:
             doubtful |= readings[0] != readings[1]
         if doubtful.any():
             cause = f"in column '{name}', the date {texts[doubtful].iloc[0]} is ambiguous"

@@ -62,12 +62,19 @@ def open_quote(line: int) -> ReadError:
 
 
 def lines_of(text: Content) -> Iterator[str]:
-    with io.TextIOWrapper(text.open(), "utf-8-sig", errors="replace") as file:
-        yield from file
+    try:
+        with io.TextIOWrapper(text.open(), "utf-8-sig") as file:
+            yield from file
+    except UnicodeDecodeError:
+        remedy = Remedy("fileEncoding", "cp1252", "or whichever encoding it has")
+        raise ReadError("it is not text, or not all in UTF-8", remedy) from None
 
 
-def find_layout(text: Content, options: ReadOptions) -> Layout:
-    """The layout of UTF-8 text, as far as `options` leave it open."""
+def find_layout(text: Content, options: ReadOptions, usual_dec: str | None = None) -> Layout:
+    """The layout of UTF-8 text, as far as `options` leave it open.
+
+    `usual_dec` is the decimal mark of a sister file, which stands unless this one shows another.
+    """
     sep = _separator(text) if options.sep is None else options.sep or " "
     numbered = enumerate(row for _, row in records(lines_of(text), sep, options.quote))
     first = dict(islice(((at, row) for at, row in numbered if any(row)), _SAMPLE_ROWS))
@@ -82,12 +89,12 @@ def find_layout(text: Content, options: ReadOptions) -> Layout:
         if options.header is None:
             _refuse_numbers_as_header(rows[top])
         names = _field_names(rows[top], sample)
-    dec = options.dec or decimal_mark((cell for row in sample for cell in row), sep)
+    dec = options.dec or decimal_mark((cell for row in sample for cell in row), sep, usual_dec)
     missing = {"", *options.missing}
     plain = frozenset(
         position
         for position, cells in enumerate(zip_longest(*sample, fillvalue=""))
-        if all(cell in missing or is_plain_number(cell, dec) for cell in cells)
+        if (values := set(cells) - missing) and all(is_plain_number(cell, dec) for cell in values)
     )
     return Layout(sep, options.quote, dec, skip, names, plain, sample)
 

@@ -34,12 +34,12 @@ def is_number(cell: str) -> bool:
 
 
 def is_plain_number(cell: str, dec: str | None) -> bool:
-    """Whether pandas reads it rightly; with no known mark, only a whole number is safe."""
+    """Whether Arrow reads it rightly; with no known mark, only a whole number is safe."""
     return all(_PLAIN[mark].fullmatch(cell) for mark in dec or ".,")
 
 
-def decimal_mark(cells: Iterable[str], sep: str) -> str | None:
-    """The mark that a file's first cells show, else a point; None where that is in doubt."""
+def decimal_mark(cells: Iterable[str], sep: str, usual: str | None) -> str | None:
+    """The mark that a file's first cells show, else the `usual` one or a point; None if in doubt."""
     shown = set()
     for cell in cells:
         fitting = [dec for dec, pattern in _WRITTEN.items() if pattern.fullmatch(cell)]
@@ -47,7 +47,7 @@ def decimal_mark(cells: Iterable[str], sep: str) -> str | None:
             shown.add(fitting[0])
     if len(shown) == 1:
         return shown.pop()
-    return None if sep == ";" else "."
+    return usual or (None if sep == ";" else ".")
 
 
 def parse_numbers(

@@ -12,7 +12,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Literal
+from typing import IO, Any, Literal
 
 from pylm.errors import did_you_mean
 from pylm.io.options import ReadError, ReadOptions, Remedy
@@ -42,9 +42,12 @@ class Content:
     def open(self) -> IO[bytes]:
         return self.data.open("rb") if isinstance(self.data, Path) else io.BytesIO(self.data)
 
-    def for_reader(self) -> str | IO[bytes]:
-        """What to hand to a library; given a path, pandas reads in parallel."""
-        return str(self.data) if isinstance(self.data, Path) else self.open()
+    def for_arrow(self) -> Any:
+        """An open file that Arrow's threads can read without calling into Python."""
+        import pyarrow
+
+        is_path = isinstance(self.data, Path)
+        return pyarrow.OSFile(str(self.data)) if is_path else pyarrow.BufferReader(self.data)
 
     def read(self, size: int = -1) -> bytes:
         with self.open() as file:

@@ -10,9 +10,9 @@ import pandas as pd
 
 from pylm.errors import did_you_mean
 from pylm.io.cells import read_cells
-from pylm.io.columns import ColumnTyper
+from pylm.io.columns import ColumnTyper, class_of
 from pylm.io.layout import find_layout
-from pylm.io.names import match_columns
+from pylm.io.names import choose_columns, match_columns
 from pylm.io.options import ReadError, ReadOptions, check_class
 from pylm.io.sources import Content, Source, as_utf8, open_source
 from pylm.io.workbooks import sheet_as_csv
@@ -63,12 +63,14 @@ def read_table(
     *,
     wanted: Collection[str] | None = None,
     keep_others: bool = False,
+    like: pd.DataFrame | None = None,
     **options: Any,
 ) -> pd.DataFrame:
     """Read text, Parquet or a workbook, with the fields of `ReadOptions` as options.
 
     Only the columns that `wanted` names are kept, under those names, unless `keep_others` is set
-    for a formula with a dot. ``attrs["header"]`` lists all the file's columns.
+    for a formula with a dot. ``attrs["header"]`` lists all the file's columns. `like` is what
+    was read from a sister file, whose classes, decimal mark and order of day and month carry over.
     """
     settings = ReadOptions(**options)
     try:
@@ -81,36 +83,25 @@ def read_table(
             settings = replace(
                 settings, sep=",", quote='"', fileEncoding="utf-8", na_strings=blanks
             )
-        return _read_text(as_utf8(content, settings), settings, wanted, keep_others)
+        return _read_text(as_utf8(content, settings), settings, wanted, keep_others, like)
     except ReadError as error:
         label = os.fspath(source) if isinstance(source, str | os.PathLike) else "the file"
         label = "standard input" if label == "-" else label
         raise ReadError(f"{label}: {error.cause}", *error.remedies) from None
 
 
-def _choose(
-    header: Sequence[str], names: Sequence[str], wanted: Collection[str] | None, keep_others: bool
-) -> dict[str, int]:
-    """The columns to keep: each one's name in the result, and its position."""
-    chosen = match_columns(header, wanted or ())
-    if wanted is None or keep_others:
-        used = set(chosen.values())
-        chosen = {name: at for at, name in enumerate(names) if at not in used} | chosen
-    return dict(sorted(chosen.items(), key=lambda item: item[1]))
-
-
 def _read_parquet(
     content: Content, wanted: Collection[str] | None, keep_others: bool
 ) -> pd.DataFrame:
-    import pyarrow  # type: ignore[import-untyped, unused-ignore]
-    import pyarrow.parquet  # type: ignore[import-untyped, unused-ignore]
+    import pyarrow
+    import pyarrow.parquet
 
     try:
-        with pyarrow.parquet.ParquetFile(content.for_reader()) as file:
+        with content.for_arrow() as stream, pyarrow.parquet.ParquetFile(stream) as file:
             stored = file.schema_arrow.empty_table().to_pandas()
             # Labels are stored as text, whatever pandas had.
             header = [str(name) for name in stored.columns]
-            chosen = _choose(header, header, wanted, keep_others)
+            chosen = choose_columns(header, header, wanted, keep_others)
             fields = [header[at] for at in chosen.values()]
             table = file.read(list(dict.fromkeys(fields)), use_pandas_metadata=True)
     except (pyarrow.ArrowException, OSError) as error:
@@ -122,13 +113,18 @@ def _read_parquet(
 
 
 def _read_text(
-    text: Content, options: ReadOptions, wanted: Collection[str] | None, keep_others: bool
+    text: Content,
+    options: ReadOptions,
+    wanted: Collection[str] | None,
+    keep_others: bool,
+    like: pd.DataFrame | None,
 ) -> pd.DataFrame:
-    layout = find_layout(text, options)
+    habits = {} if like is None else like.attrs
+    layout = find_layout(text, options, habits.get("dec"))
     header = _header(layout.names, options)
     names = column_names(header, check=options.check_names)
-    chosen = _choose(header, names, wanted, keep_others)
-    classes = _classes(header, options)
+    chosen = choose_columns(header, names, wanted, keep_others)
+    classes = _classes(header, options) if like is None else _classes_like(like, chosen)
     chosen = {name: at for name, at in chosen.items() if classes.get(at) != "NULL"}
     labels = _row_names_position(header, options)
     as_text = {at for at, kind in classes.items() if kind in ("character", "factor", "logical")}
@@ -139,7 +135,7 @@ def _read_text(
     index = None if labels is None else _row_names(cells[labels], asked=bool(options.row_names))
     if index is not None and names[labels or 0] not in (wanted or ()):
         chosen = {name: at for name, at in chosen.items() if at != labels}
-    typer = ColumnTyper(options, layout.dec, strict=wanted is not None)
+    typer = ColumnTyper(options, layout.dec, wanted is not None, {**habits.get("date_orders", {})})
     columns = {name: typer.convert(cells[at], name, classes.get(at)) for name, at in chosen.items()}
     # A trailing separator or a margin leaves a column with neither a name nor a value.
     margins = {name for name, at in chosen.items() if not header[at] and columns[name].isna().all()}
@@ -148,6 +144,7 @@ def _read_text(
     if index is not None:
         frame.index = index
     frame.attrs["header"] = [name for name, written in zip(names, header, strict=True) if written]
+    frame.attrs |= {"dec": layout.dec, "date_orders": typer.date_orders}
     return frame
 
 
@@ -177,6 +174,10 @@ def _classes(header: Sequence[str], options: ReadOptions) -> dict[int, str]:
     kinds = [given] if isinstance(given, str) else list(given) or [None]
     recycled = (kinds[at % len(kinds)] for at in range(len(header)))
     return {at: check_class(kind) for at, kind in enumerate(recycled) if kind}
+
+
+def _classes_like(like: pd.DataFrame, chosen: Mapping[str, int]) -> dict[int, str]:
+    return {at: class_of(like[name]) for name, at in chosen.items() if name in like}
 
 
 def _row_names_position(header: Sequence[str], options: ReadOptions) -> int | None:
