@@ -3,8 +3,12 @@
 import difflib
 import sys
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from types import FrameType
+
+_held: ContextVar[list[str] | None] = ContextVar("held warnings", default=None)
 
 
 class PylmError(Exception):
@@ -62,7 +66,30 @@ def _is_internal(frame: FrameType) -> bool:
 
 def warn(message: str) -> None:
     """Raise a `PylmWarning` that points at the user's line."""
-    warnings.warn(message, PylmWarning, stacklevel=user_frame()[1] + 1)
+    if (held := _held.get()) is not None:
+        held.append(message)
+    else:
+        warnings.warn(message, PylmWarning, stacklevel=user_frame()[1] + 1)
+
+
+@contextmanager
+def held_warnings() -> Iterator[list[str]]:
+    """List the messages of this thread's warnings instead of raising them."""
+    messages: list[str] = []
+    token = _held.set(messages)
+    try:
+        yield messages
+    finally:
+        _held.reset(token)
+
+
+def needs_memory() -> DataError:
+    """The refusal of a Dask frame, which names the function that the user called."""
+    called = sys._getframe(max(user_frame()[1] - 1, 0)).f_code.co_name
+    return DataError(
+        f"{f'{called}()' if called[0].isalpha() else 'this'} needs the rows in memory, but they are"
+        " in a Dask frame; use data.compute(), or a sample such as data.sample(frac=0.01).compute()"
+    )
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

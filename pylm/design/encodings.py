@@ -82,7 +82,7 @@ def learn_encoding(
     if isinstance(value, Logical) or (keep_unused_levels and isinstance(value, Factor)):
         factor = replace(as_factor(value), levels=getattr(value, "levels", ("FALSE", "TRUE")))
     else:
-        factor = frame.occurring(label)
+        factor = frame.levels(label)
     if isinstance(value, Text) and not isinstance(expr, Call):
         _refuse_numbers_read_as_text(label, factor.levels)
     if len(factor.levels) > MOST_COLUMNS:

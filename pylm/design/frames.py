@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, overload
+from typing import Any, ClassVar, TypeVar, overload
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ import pandas as pd
 from pylm.design.missing import missing_values_error
 from pylm.design.subsets import Selection, select_rows
 from pylm.errors import ArgumentError, DataError, warn
-from pylm.linalg.blocks import Picked
+from pylm.linalg.blocks import Block, Picked, Rows
 from pylm.printing.labels import matrix_frame, named_vector, rows_index
 from pylm.rlang.coercion import as_factor, as_numbers, drop_unused_levels
 from pylm.rlang.environment import Environment
@@ -32,8 +32,11 @@ from pylm.rlang.values import (
     kind_of,
     take_rows,
 )
+from pylm.rlang.whole import Column
 from pylm.syntax.parser import parse
 from pylm.syntax.terms import Terms
+
+T = TypeVar("T")
 
 WEIGHTS, OFFSET = "(weights)", "(offset)"
 
@@ -44,8 +47,12 @@ class ModelFrame:
 
     `selected` are the positions that the subset picked, and `complete` marks those among them
     that have no NA; each is None for all. `infinite` names variables with Inf in a row in use.
+
+    The frame of a Dask frame is a subclass, which has the counts and `levels`, and the methods
+    from `run` to `map`. These hand a function the frame in memory of each partition in turn.
     """
 
+    in_memory: ClassVar[bool] = True
     terms: Terms
     variables: Mapping[str, Evaluated]
     data_index: pd.Index[Any]
@@ -74,6 +81,25 @@ class ModelFrame:
     @property
     def response_label(self) -> str:
         return self.terms.labels[0]
+
+    @property
+    def labels_in_use(self) -> list[str]:
+        """The variables, less those that the formula only removes, as in ``. - z``."""
+        terms = self.terms
+        used = {*range(terms.has_response), *terms.offsets, *(k for t in terms.terms for k in t)}
+        needed = {WEIGHTS, OFFSET, *(terms.labels[variable] for variable in used)}
+        return [label for label in self.variables if label in needed]
+
+    @property
+    def is_weighted(self) -> bool:
+        return WEIGHTS in self.variables
+
+    @property
+    def weight_range(self) -> tuple[float, float]:
+        """The least and the greatest weight of a row in use."""
+        if (weights := self.weights) is None:
+            return 1.0, 1.0
+        return float(weights.min(initial=np.inf)), float(weights.max(initial=-np.inf))
 
     @property
     def weights(self) -> Numbers | None:
@@ -118,6 +144,42 @@ class ModelFrame:
                 factor = replace(factor, contrasts=None)
             self._factors[label] = factor
         return self._factors[label]
+
+    def levels(self, label: str) -> Factor:
+        """As `occurring`, for the levels and contrasts alone; its codes are not to be read."""
+        return self.occurring(label)
+
+    def run(self, job: Callable[[], T]) -> T:
+        """Do a job that checks this frame, learns its design and then passes over its rows."""
+        return job()
+
+    def reduce(self, summarise: Callable[[ModelFrame], T], merge: Callable[[T, T], T]) -> T:
+        """Summarise each part, which may have no rows in use, and merge in a fixed order."""
+        return summarise(self)
+
+    def rows(self, encode: Callable[[ModelFrame], Block]) -> Rows:
+        """The rows in use, as the engine reads them."""
+        return encode(self)
+
+    def column(self, compute: Callable[[ModelFrame], Numbers]) -> Column:
+        """A number for each row in use, of which to take statistics."""
+        return Column(compute(self))
+
+    def collect(self, compute: Callable[[ModelFrame], Numbers]) -> pd.Series[float]:
+        """A number for each row in use, in memory, when they are known to be few."""
+        return named_vector(compute(self), self.index)
+
+    def lazily(self, compute: Callable[[ModelFrame], T]) -> T:
+        """A Series or DataFrame by row, which for a Dask frame is Dask's and not yet computed."""
+        return compute(self)
+
+    def each_row(self, compute: Callable[[ModelFrame], Numbers]) -> pd.Series[float]:
+        """`by_row` of a number for each row in use, `lazily`."""
+        return self.lazily(lambda part: part.by_row(compute(part) if part.size else np.empty(0)))
+
+    def map(self, change: Callable[[ModelFrame], ModelFrame]) -> ModelFrame:
+        """The frame with a change that leaves the same rows in use."""
+        return change(self)
 
     @overload
     def by_row(self, values: Numbers, *, fill: float = ...) -> pd.Series[float]: ...

@@ -144,7 +144,7 @@ def _lm_residuals(fit: LinearModel, type: str = "working") -> Any:
         return partial_residuals(fit, fit.errors)
     if kind in ("working", "response"):
         return fit.residuals
-    return fit.frame.by_row(fit.weighted_errors.copy())
+    return fit.frame.each_row(fit.errors_on(weighted=True))
 
 
 @residuals_verb.register(GeneralisedModel)
@@ -152,7 +152,7 @@ def _glm_residuals(fit: GeneralisedModel, type: str = "deviance") -> Any:
     kind = match_choice("type", type, ("deviance", "pearson", "working", "response", "partial"))
     if kind == "partial":
         return partial_residuals(fit, fit.residual_values("working"))
-    return fit.frame.by_row(fit.residual_values(kind))
+    return fit.residuals_of(kind)
 
 
 @deviance_verb.register(Fit)

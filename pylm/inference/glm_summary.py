@@ -64,7 +64,7 @@ class GeneralisedSummary(CoefficientSummary):
 
     @property
     def deviance_resid(self) -> pd.Series[float]:
-        return self.fit.frame.by_row(self.fit.residual_values("deviance"))
+        return self.fit.residuals_of("deviance")
 
     @property
     def cov_scaled(self) -> pd.DataFrame:

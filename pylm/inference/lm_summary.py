@@ -42,7 +42,8 @@ class LinearSummary(CoefficientSummary):
     @property
     def residuals(self) -> pd.Series[float]:
         """The weighted residuals."""
-        return named_vector(self.fit.weighted_errors.copy(), self.fit.frame.index)
+        errors = self.fit.errors_on(weighted=True)
+        return self.fit.frame.lazily(lambda part: part.collect(errors))
 
     @property
     def _model_df(self) -> int:
@@ -88,16 +89,14 @@ class LinearSummary(CoefficientSummary):
         ])  # fmt: skip
 
     def _residuals_text(self, digits: int) -> str:
-        fit, weights = self.fit, self.fit.frame.weights
-        heading = "Weighted " * (weights is not None and bool(np.ptp(weights))) + "Residuals:\n"
+        fit, (least, greatest) = self.fit, self.fit.frame.weight_range
+        heading = "Weighted " * (least < greatest) + "Residuals:\n"
         if not fit.df_residual:
             return f"{heading}ALL {fit.rank} residuals are 0: no residual degrees of freedom!\n"
         if fit.df_residual <= _FEW_DEGREES_OF_FREEDOM:
-            return heading + format_vector(self.residuals, digits)
-        quartiles = np.quantile(fit.weighted_errors, [0, 0.25, 0.5, 0.75, 1])
-        return heading + format_vector(
-            named_vector(zapsmall(quartiles, digits + 1), _QUARTILES), digits
-        )
+            return heading + format_vector(fit.frame.collect(fit.errors_on(weighted=True)), digits)
+        quartiles = zapsmall(fit.residual_quartiles, digits + 1)
+        return heading + format_vector(named_vector(quartiles, _QUARTILES), digits)
 
     def _fit_text(self, digits: int) -> str:
         if (fstatistic := self.fstatistic) is None:

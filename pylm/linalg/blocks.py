@@ -39,6 +39,9 @@ class Rows(Protocol):
     def reduce(self, summarise: Callable[[Block], T], merge: Callable[[T, T], T]) -> T:
         """Summarise each non-empty block, and merge the summaries in a fixed order."""
 
+    def map(self, change: Callable[[Block], Block]) -> Rows:
+        """The same rows with each block changed, say by another offset."""
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Block:
@@ -65,6 +68,9 @@ class Block:
 
     def reduce(self, summarise: Callable[[Block], T], merge: Callable[[T, T], T]) -> T:
         return summarise(self)
+
+    def map(self, change: Callable[[Block], Block]) -> Block:
+        return change(self)
 
     def product(self, columns: Sequence[int]) -> Array:
         """The product of one or more numeric columns."""

@@ -42,7 +42,7 @@ def _divergence(y: Array, mu: Array) -> Array:
 
 def _binomial_likelihood(observed: Observed, mu: Array, dispersion: float) -> Array:
     y, weights, trials = observed
-    sizes = trials if trials is not None and trials.max() > 1 else weights
+    sizes = weights if trials is None else trials
     repeats = np.divide(weights, sizes, out=np.zeros_like(y), where=sizes > 0)
     return repeats * dbinom(np.rint(sizes * y), np.rint(sizes), mu, log=True)
 

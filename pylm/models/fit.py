@@ -13,8 +13,9 @@ import pandas as pd
 
 from pylm.design.designs import Design
 from pylm.design.frames import ModelFrame
-from pylm.errors import ArgumentError, FitError, user_frame
-from pylm.linalg.blocks import Array, Block
+from pylm.design.partitioned import on_new_data
+from pylm.errors import ArgumentError, FitError, needs_memory, user_frame
+from pylm.linalg.blocks import Array, Block, Rows
 from pylm.linalg.panels import linear_predictor
 from pylm.linalg.triangle import Triangle
 from pylm.models.request import QUOTED, Origin, Request
@@ -23,7 +24,6 @@ from pylm.printing.numbers import format_numbers
 from pylm.printing.report import Report
 from pylm.printing.text import counted
 from pylm.printing.vectors import layout_named_vector
-from pylm.rlang.tables import as_table
 from pylm.syntax.calls import capture_call
 from pylm.syntax.deparse import deparse_lines
 from pylm.syntax.formulas import Formula, update_formula
@@ -33,9 +33,15 @@ from pylm.syntax.tree import Expr
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit(Report):
-    """A fitted model. `function` is the name of the public function that makes it."""
+    """A fitted model. `function` is the name of the public function that makes it.
+
+    Only a model that `takes_partitions` is given a Dask frame. Such a fit is pickled without the
+    rows, so it first works out the cached properties that its reports need, named in `reported`.
+    """
 
     function: ClassVar[str]
+    takes_partitions: ClassVar[bool] = False
+    reported: ClassVar[tuple[str, ...]] = ()
     origin: Origin
     frame: ModelFrame
     anova: pd.DataFrame | None = field(default=None, kw_only=True)
@@ -45,6 +51,11 @@ class Fit(Report):
     def estimate(cls, request: Request) -> Self:
         """Fit the model. This is all that a new model must supply, beside its `render`."""
         raise NotImplementedError
+
+    def __getstate__(self) -> dict[str, object]:
+        for name in () if self.frame.in_memory else self.reported:
+            getattr(self, name)
+        return vars(self)
 
     def __copy__(self) -> Self:
         # A fit never changes, and copying through pickle would drop the data's other columns.
@@ -101,11 +112,15 @@ class LinearFit(Fit):
         """The fitted rows, without the response."""
         return self.design.block(self.frame)
 
+    def predictors(self) -> Rows:
+        """As `block`, for rows that may be in partitions."""
+        return self.frame.rows(self.design.block)
+
     def new_frame(self, newdata: object) -> ModelFrame:
         """The predictors on the rows of `newdata`, or on the fitted rows for None."""
         if newdata is None:
             return self.frame
-        return self.frame.on_new_rows(as_table(newdata, "newdata"), self.design.labels(self.frame))
+        return on_new_data(self.frame, newdata, self.design.labels(self.frame))
 
     def linear_predictor(self, frame: ModelFrame) -> Array:
         """X b plus any offset, on the rows in use of this fit's frame or of a `new_frame`."""
@@ -157,7 +172,10 @@ F = TypeVar("F", bound=Fit)
 
 def fit_model(model: type[F], function: Callable[..., F], arguments: Mapping[str, Any]) -> F:
     """Answer a user's call of `function`; `arguments` are its ``locals()`` on entry."""
-    return model.estimate(make_request(function, arguments))
+    request = make_request(function, arguments)
+    if request.is_partitioned and not model.takes_partitions:
+        raise needs_memory()
+    return model.estimate(request)
 
 
 def make_request(function: Callable[..., object], arguments: Mapping[str, Any]) -> Request:

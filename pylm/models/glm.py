@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Real
 from typing import Any, Self
 
@@ -13,14 +14,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from pylm.design.frames import ModelFrame
 from pylm.errors import ArgumentError, did_you_mean
-from pylm.linalg.blocks import Array, Block
-from pylm.linalg.panels import Panel, map_panels, sum_panels
+from pylm.linalg.blocks import Array, Block, Rows
 from pylm.models.exponential import GAUSSIAN
 from pylm.models.families import Family, as_family, gaussian
 from pylm.models.fit import LeastSquaresFit, fit_model
-from pylm.models.glm_response import check_response, failure_level, glm_block
-from pylm.models.irls import Control, Iterate, Iterated, irls, observed
+from pylm.models.glm_response import Outcomes, failure_level, glm_rows
+from pylm.models.glm_values import FittedRows
+from pylm.models.irls import Control, Iterated, irls, observed
 from pylm.models.request import Request
 from pylm.printing.numbers import format_number, signif
 from pylm.printing.report import report_digits
@@ -60,9 +62,12 @@ class GeneralisedModel(LeastSquaresFit):
     """The result of `glm`. As in R, the working weights are those at the `previous` estimates."""
 
     function = "glm"
+    takes_partitions = True
+    reported = ("null_deviance", "aic", "dispersion")
     family: Family
     control: Control
     failure: str | None
+    outcomes: Outcomes
     previous: Array | None
     deviance: float
     iter: int
@@ -71,13 +76,18 @@ class GeneralisedModel(LeastSquaresFit):
 
     @classmethod
     def estimate(cls, request: Request) -> Self:
-        family, control = as_family(request["family"]), _control(request)
-        frame = request.frame()
+        return request.fit(partial(cls._estimate, as_family(request["family"]), _control(request)))
+
+    @classmethod
+    def _estimate(
+        cls, family: Family, control: Control, request: Request, frame: ModelFrame
+    ) -> Self:
         design, failure = request.design(frame), failure_level(frame, family)
-        rows = glm_block(design, frame, family, failure)
-        check_response(rows, family, frame.response_label)
+        rows = glm_rows(design, frame, family, failure)
+        outcomes = rows.reduce(partial(Outcomes.of, family), Outcomes.merge)
+        outcomes.check(family, frame.response_label)
         start = _start(request["start"], design.column_names)
-        outcome = irls(design.layout, rows, family, control, start)._asdict()
+        iterated = irls(design.layout, rows, family, control, start)._asdict()
         fit = cls(
             request.origin(),
             frame,
@@ -85,26 +95,54 @@ class GeneralisedModel(LeastSquaresFit):
             family=family,
             control=control,
             failure=failure,
-            **outcome,
+            outcomes=outcomes,
+            **iterated,
         )
-        vars(fit)["rows"] = rows
         fit.check_rank(request["singular_ok"])
         return fit
 
     @cached_property
+    def _own(self) -> FittedRows:
+        return self._fitted_rows(self.frame)
+
+    @property
+    def _fitted_rows(self) -> Callable[[ModelFrame], FittedRows]:
+        model = self.design, self.family, self.failure, self.estimates, self.previous
+        return partial(FittedRows, *model, not self.df_residual)
+
+    def _of_rows(self, compute: Callable[[FittedRows], Any]) -> Callable[[ModelFrame], Any]:
+        """A function of the fit's frame or of one partition. It is sent without the fit itself."""
+        fitted = (lambda _: self._own) if self.frame.in_memory else self._fitted_rows
+        return lambda part: compute(fitted(part))
+
+    def total(self, compute: Callable[[FittedRows], Any]) -> float:
+        """The sum of a number that is worked out on each part of the rows."""
+        on = self._of_rows(compute)
+        return float(self.frame.reduce(lambda part: on(part) if part.size else 0.0, operator.add))
+
+    def _each_row(self, compute: Callable[[FittedRows], Array]) -> pd.Series[float]:
+        return self.frame.each_row(self._of_rows(lambda rows: compute(rows).copy()))
+
+    @property
     def rows(self) -> Block:
-        """The fitted rows, with the response and the prior weights."""
-        return glm_block(self.design, self.frame, self.family, self.failure)
+        """The fitted rows in memory, with the response and the prior weights."""
+        return self._own.block
+
+    @property
+    def all_rows(self) -> Rows:
+        """As `rows`, but they may be in partitions."""
+        if self.frame.in_memory:
+            return self.rows
+        return glm_rows(self.design, self.frame, self.family, self.failure)
 
     def refit_columns(self, columns: Sequence[int]) -> Iterated:
         """The fit of only some of the design's columns, in ascending order."""
         quiet = self.control._replace(trace=False)
-        return irls(self.design.layout.select(columns), self.rows, self.family, quiet)
+        return irls(self.design.layout.select(columns), self.all_rows, self.family, quiet)
 
-    @cached_property
+    @property
     def nobs(self) -> int:
-        weights = self.rows.weights
-        return self.frame.size if weights is None else int(np.count_nonzero(weights))
+        return self.outcomes.nobs
 
     @property
     def df_null(self) -> int:
@@ -112,37 +150,32 @@ class GeneralisedModel(LeastSquaresFit):
 
     @cached_property
     def null_deviance(self) -> float:
-        rows, intercept = self.rows, self.terms.intercept
-        if not intercept or rows.offset is not None:
+        outcomes, intercept = self.outcomes, self.terms.intercept
+        if not intercept or self.design.offset_labels(self.frame):
             return self.refit_columns(range(intercept)).deviance
-        y, weights, _ = observed(rows)
-        mean = np.clip(y @ weights / weights.sum(), y.min(), y.max())
-        if y.min() == y.max():
+        if outcomes.low == outcomes.high:
             return 0.0
-        return float(self.family.distribution.unit_deviance(y, mean) @ weights)
+        mean = min(max(outcomes.weighted_sum / outcomes.weight, outcomes.low), outcomes.high)
+        return self.total(lambda rows: rows.deviance_at(mean))
 
     @cached_property
     def aic(self) -> float:
-        family = self.family
+        family, outcomes = self.family, self.outcomes
         if not family.has_likelihood:
             return math.nan
-        data, distribution = observed(self.rows), family.distribution
         # Weights are precisions for the normal family, and counts of rows for the others.
-        count = self.frame.size if distribution is GAUSSIAN else data.weights.sum()
-        with np.errstate(all="ignore"):
-            shares = distribution.log_likelihood(data, self.mu, self.deviance / count)
-        return float(2 * (self.rank + (not family.has_fixed_dispersion) - shares.sum()))
+        count = self.frame.size if family.distribution is GAUSSIAN else outcomes.weight
+        dispersion = self.deviance / count
+        found = self.total(lambda rows: rows.log_likelihood(dispersion, outcomes.most_trials > 1))
+        return 2 * (self.rank + (not family.has_fixed_dispersion) - found)
 
     @cached_property
     def dispersion(self) -> float:
         """One for binomial and Poisson models; else Pearson's statistic over its df."""
         if self.family.has_fixed_dispersion:
             return 1.0
-        total = sum_panels(self.design.layout, self.rows, self._weighted_squares)
-        return float(total / self.df_residual) if self.df_residual else math.nan
-
-    def _weighted_squares(self, panel: Panel) -> Array:
-        return np.asarray(self._working_weights(panel) @ self._working_residuals(panel) ** 2)
+        df = self.df_residual
+        return self.total(FittedRows.working_squares) / df if df else math.nan
 
     @property
     def scale(self) -> float:
@@ -152,65 +185,52 @@ class GeneralisedModel(LeastSquaresFit):
     def scale_df(self) -> float:
         return math.inf if self.family.has_fixed_dispersion else self.df_residual
 
-    @cached_property
+    @property
     def eta(self) -> Array:
         """The linear predictor of the rows in use."""
-        return self.linear_predictor(self.frame)
+        return self._own.eta
 
     @property
     def mu(self) -> Array:
-        return self.family.link_functions.mean(self.eta)
+        return self._own.mu
 
-    @cached_property
+    @property
     def working_weights(self) -> Array:
-        return map_panels(self.design.layout, self.rows, self._working_weights)
-
-    def _working_weights(self, panel: Panel) -> Array:
-        weights = Iterate(self.family, self.previous).target(panel).weights
-        assert weights is not None
-        return weights
-
-    def _working_residuals(self, panel: Panel) -> Array:
-        eta, mu = Iterate(self.family, np.nan_to_num(self.estimates)).predictor_and_mean(panel)
-        return (panel.block.responses[0] - mu) / self.family.link_functions.slope(eta, mu)
+        return self._own.working_weights
 
     def residual_values(self, kind: str) -> Array:
         """The "deviance", "pearson", "working" or "response" residuals of the rows in use."""
-        if kind == "working":
-            return map_panels(self.design.layout, self.rows, self._working_residuals)
-        (y, weights, _), mu, distribution = observed(self.rows), self.mu, self.family.distribution
-        if kind == "response":
-            return y - mu
-        if kind == "pearson":
-            return (y - mu) * np.sqrt(weights / distribution.variance(mu))
-        squares = weights * distribution.unit_deviance(y, mu) * bool(self.df_residual)
-        return np.copysign(np.sqrt(np.maximum(squares, 0.0)), y - mu)
+        return self._own.residuals(kind)
+
+    def residuals_of(self, kind: str) -> pd.Series[float]:
+        """`residual_values`, with the index of the data."""
+        return self.frame.each_row(self._of_rows(lambda rows: rows.residuals(kind)))
 
     @property
     def residuals(self) -> pd.Series[float]:
         """The working residuals, as R's field has them."""
-        return self.frame.by_row(self.residual_values("working"))
+        return self.residuals_of("working")
 
     @property
     def fitted_values(self) -> pd.Series[float]:
-        return self.frame.by_row(self.mu.copy())
+        return self._each_row(lambda rows: rows.mu)
 
     @property
     def linear_predictors(self) -> pd.Series[float]:
-        return self.frame.by_row(self.eta.copy())
+        return self._each_row(lambda rows: rows.eta)
 
     @property
     def y(self) -> pd.Series[float]:
-        return self.frame.by_row(self.rows.responses[0].copy())
+        return self._each_row(lambda rows: rows.block.responses[0])
 
     @property
     def prior_weights(self) -> pd.Series[float]:
-        return self.frame.by_row(observed(self.rows).weights.copy())
+        return self._each_row(lambda rows: observed(rows.block).weights)
 
     @property
     def weights(self) -> pd.Series[float]:
         """The working weights of the last iteration."""
-        return self.frame.by_row(self.working_weights.copy())
+        return self._each_row(lambda rows: rows.working_weights)
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         digits, omission = report_digits(digits), self.omission_text()

@@ -1,13 +1,17 @@
 """The response of a `glm`: classes, proportions, counts or ``cbind(successes, failures)``."""
 
+from __future__ import annotations
+
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from pylm.design.designs import Design
 from pylm.design.frames import ModelFrame
 from pylm.errors import DataError, warn
-from pylm.linalg.blocks import Array, Block
+from pylm.linalg.blocks import Array, Block, Rows
 from pylm.models.exponential import BINOMIAL
 from pylm.models.families import Family
 from pylm.models.request import numeric_response, numeric_responses
@@ -22,7 +26,7 @@ def failure_level(frame: ModelFrame, family: Family) -> str | None:
     value = frame.variables[frame.response_label].value
     if family.distribution is not BINOMIAL or not isinstance(value, Factor | Text):
         return None
-    levels = frame.occurring(frame.response_label).levels
+    levels = frame.levels(frame.response_label).levels
     if isinstance(value, Factor):
         return levels[0]
     if len(levels) != 2:
@@ -41,7 +45,7 @@ def glm_block(design: Design, frame: ModelFrame, family: Family, failure: str | 
         return design.block(frame, [successes[classes.codes]])
     if family.distribution is BINOMIAL and len(counts := numeric_responses(frame)) == 2:
         trials = counts[0] + counts[1]
-        if min(counts[0].min(), counts[1].min()) < 0:
+        if min(counts[0].min(initial=0), counts[1].min(initial=0)) < 0:
             raise DataError(f"the counts in '{frame.response_label}' must not be negative")
         shares = np.divide(counts[0], trials, out=np.zeros_like(trials), where=trials > 0)
         block = design.block(frame, [shares, trials])
@@ -49,21 +53,62 @@ def glm_block(design: Design, frame: ModelFrame, family: Family, failure: str | 
     return design.block(frame, [numeric_response(frame)])
 
 
-def check_response(block: Block, family: Family, label: str) -> None:
-    y, distribution = block.responses[0], family.distribution
-    if not distribution.in_range(y):
-        raise DataError(
-            f"the response '{label}' must be {distribution.range_text} for the {family.family}"
-            f" family, but runs from {y.min():g} to {y.max():g}"
+def glm_rows(design: Design, frame: ModelFrame, family: Family, failure: str | None) -> Rows:
+    """As `glm_block`, for rows that may be in partitions."""
+    return frame.rows(partial(glm_block, design, family=family, failure=failure))
+
+
+class Outcomes(NamedTuple):
+    """Facts about the response that need one pass. `nobs` counts the rows with some weight."""
+
+    low: float
+    high: float
+    weight: float
+    weighted_sum: float
+    nobs: int
+    most_trials: float
+    fractional: bool
+
+    @classmethod
+    def of(cls, family: Family, block: Block) -> Outcomes:
+        (y, *trials), weights = block.responses, block.weights
+        counts = [y] if family.family == "poisson" else []
+        if family.family == "binomial" and trials:
+            counts = [trials[0], y * trials[0]]
+        elif family.family == "binomial":
+            counts = [y if weights is None else y * weights]
+        return cls(
+            float(y.min()),
+            float(y.max()),
+            float(block.size if weights is None else weights.sum()),
+            float(y.sum() if weights is None else y @ weights),
+            block.size if weights is None else int(np.count_nonzero(weights)),
+            float(trials[0].max()) if trials else 0.0,
+            any(map(_fractional, counts)),
         )
-    if family.family == "binomial" and len(block.responses) == 2:
-        if _fractional(block.responses[1]) or _fractional(y * block.responses[1]):
-            warn("non-integer counts in a binomial glm!")
-    elif family.family == "binomial":
-        if _fractional(y if block.weights is None else y * block.weights):
-            warn("non-integer #successes in a binomial glm!")
-    elif family.family == "poisson" and _fractional(y):
-        warn(f"non-integer counts in '{label}' in a poisson glm")
+
+    def merge(self, other: Outcomes) -> Outcomes:
+        return Outcomes(
+            min(self.low, other.low),
+            max(self.high, other.high),
+            self.weight + other.weight,
+            self.weighted_sum + other.weighted_sum,
+            self.nobs + other.nobs,
+            max(self.most_trials, other.most_trials),
+            self.fractional or other.fractional,
+        )
+
+    def check(self, family: Family, label: str) -> None:
+        distribution = family.distribution
+        if not distribution.in_range(np.array([self.low, self.high])):
+            raise DataError(
+                f"the response '{label}' must be {distribution.range_text} for the {family.family}"
+                f" family, but runs from {self.low:g} to {self.high:g}"
+            )
+        if self.fractional and family.family == "poisson":
+            warn(f"non-integer counts in '{label}' in a poisson glm")
+        elif self.fractional:
+            warn(f"non-integer {'counts' if self.most_trials else '#successes'} in a binomial glm!")
 
 
 def _fractional(counts: Array) -> bool:

@@ -77,6 +77,10 @@ class Iterate:
             response -= block.offset
         return Target([response], weights, self._deviance(block, eta, mu))
 
+    def working_residuals(self, panel: Panel) -> Array:
+        eta, mu = self.predictor_and_mean(panel)
+        return (panel.block.responses[0] - mu) / self.family.link_functions.slope(eta, mu)
+
     def deviance_and_extremes(self, panel: Panel) -> Array:
         """The deviance, and whether some mean is numerically on the edge of its range."""
         eta, mu = self.predictor_and_mean(panel)

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from numbers import Real
 from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
 
-from pylm.errors import ArgumentError
+from pylm.design.designs import Design
+from pylm.design.frames import ModelFrame
+from pylm.errors import ArgumentError, DataError
 from pylm.linalg.blocks import Array
 from pylm.linalg.least_squares import least_squares
+from pylm.linalg.panels import linear_predictor
 from pylm.models.fit import Fit, LeastSquaresFit, fit_model
-from pylm.models.request import Request, numeric_response, numeric_responses
+from pylm.models.request import Request, check_numeric_response, numeric_block, numeric_response
 from pylm.printing.labels import matrix_frame
 from pylm.printing.matrices import layout_matrix
 from pylm.printing.numbers import format_numbers
@@ -26,6 +30,8 @@ from pylm.syntax.calls import with_arguments
 from pylm.syntax.formulas import Formula
 from pylm.syntax.terms import from_sides, sides
 from pylm.syntax.tree import Name
+
+_QUARTILES = np.linspace(0, 1, 5)
 
 
 def lm(
@@ -45,7 +51,8 @@ def lm(
 
     `subset`, `weights` and `offset` are quoted R expressions or arrays. A column is aliased, and
     gets NA, when the earlier ones leave less than `tol` of its length. Variables that are not in
-    `data` come from the caller, or from `scope` in the caller's place.
+    `data` come from the caller, or from `scope` in the caller's place. `data` may be a Dask
+    frame, and then values by row come as Dask's.
 
     >>> lm("mpg ~ wt", data=mtcars)
     <BLANKLINE>
@@ -62,45 +69,73 @@ def lm(
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LinearModel(LeastSquaresFit):
-    """The result of `lm`. `errors` are the raw residuals of the rows in use."""
+    """The result of `lm`. `kept_errors` are the raw residuals, if the rows are in memory."""
 
     function = "lm"
-    errors: Array
+    takes_partitions = True
+    reported = ("residual_quartiles",)
+    kept_errors: Array | None
 
     @classmethod
     def estimate(cls, request: Request) -> Self:
         tol = request["tol"]
         if not (isinstance(tol, float | Real) and 0 <= float(tol) < 1):
             raise ArgumentError(f"'tol' must be a number from 0 up to 1, not {tol!r}")
-        frame = request.frame()
-        responses = numeric_responses(frame)
+        return request.fit(cls._estimate)
+
+    @classmethod
+    def _estimate(cls, request: Request, frame: ModelFrame) -> Self:
+        check_numeric_response(frame)
         design = request.design(frame)
-        solution = least_squares(design.layout, design.block(frame, responses), float(tol))
-        triangle, residuals = solution.triangle, solution.residuals
-        assert residuals is not None
+        rows = frame.rows(partial(numeric_block, design))
+        solution = least_squares(design.layout, rows, float(request["tol"]))
+        triangle, responses = solution.triangle, solution.coefficients.shape[1]
+        errors = [None] * responses if solution.residuals is None else list(solution.residuals)
         if triangle.rank == frame.observations:
-            # The fit is exact, so whatever is left is rounding error.
-            residuals[:, slice(None) if frame.weights is None else frame.weights > 0] = 0.0
-            triangle = triangle.with_response(triangle.effects, np.zeros(len(responses)))
+            errors = [None if each is None else _of_exact_fit(frame, each) for each in errors]
+            triangle = triangle.with_response(triangle.effects, np.zeros(responses))
         fits = [
-            cls(request.origin(), frame, design, estimates, triangle.of_response(k), residuals[k])
+            cls(request.origin(), frame, design, estimates, triangle.of_response(k), errors[k])
             for k, estimates in enumerate(solution.coefficients.T)
         ]
         fits[0].check_rank(request["singular_ok"])
         return fits[0] if len(fits) == 1 else cast(Self, MultipleResponses.of(fits))
 
-    @property
-    def residuals(self) -> pd.Series[float]:
-        return self.frame.by_row(self.errors.copy())
+    def errors_on(self, weighted: bool = False) -> Callable[[ModelFrame], Array]:
+        """What gives a fresh array of the residuals of the fit's frame, or of a partition of it."""
+        kept, design, estimates = self.kept_errors, self.design, self.estimates
+        is_exact = not self.df_residual
+
+        def errors(part: ModelFrame) -> Array:
+            found = _errors(design, estimates, is_exact, part) if kept is None else kept.copy()
+            weights = part.weights if weighted else None
+            return found if weights is None else found * np.sqrt(weights)
+
+        return errors
 
     @property
-    def fitted_values(self) -> pd.Series[float]:
-        return self.frame.by_row(numeric_response(self.frame) - self.errors)
+    def errors(self) -> Array:
+        """The raw residuals of the rows in use."""
+        return self.errors_on()(self.frame) if self.kept_errors is None else self.kept_errors
 
     @property
     def weighted_errors(self) -> Array:
-        weights = self.frame.weights
-        return self.errors if weights is None else self.errors * np.sqrt(weights)
+        return self.errors_on(weighted=True)(self.frame) if self.frame.is_weighted else self.errors
+
+    @property
+    def residuals(self) -> pd.Series[float]:
+        return self.frame.each_row(self.errors_on())
+
+    @property
+    def fitted_values(self) -> pd.Series[float]:
+        errors = self.errors_on()
+        return self.frame.each_row(lambda part: numeric_response(part) - errors(part))
+
+    @cached_property
+    def residual_quartiles(self) -> Array:
+        """The extremes and the quartiles of the weighted residuals."""
+        errors = self.frame.column(self.errors_on(weighted=True))
+        return errors.quantiles(_QUARTILES, self.frame.size)
 
     @property
     def deviance(self) -> float:
@@ -114,6 +149,16 @@ class LinearModel(LeastSquaresFit):
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         table = self.coefficients_text(report_digits(digits)) if len(self.estimates) else ""
         return _with_call(self, table)
+
+
+def _errors(design: Design, estimates: Array, is_exact: bool, part: ModelFrame) -> Array:
+    errors = numeric_response(part) - linear_predictor(design.layout, design.block(part), estimates)
+    return _of_exact_fit(part, errors) if is_exact else errors
+
+
+def _of_exact_fit(frame: ModelFrame, errors: Array) -> Array:
+    """Whatever is left in the rows that have some weight is rounding error."""
+    return np.where(True if frame.weights is None else frame.weights > 0, 0.0, errors)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -131,15 +176,14 @@ class MultipleResponses(Fit):
     @classmethod
     def of(cls, fits: Sequence[LinearModel]) -> Self:
         origin, frame = fits[0].origin, fits[0].frame
-        response, plan = frame.variables[frame.response_label]
+        response = frame.variables[frame.response_label].value
         assert isinstance(response, Matrix)
         names = response.column_names or ("",) * len(fits)
         alone = []
         for k, (fit, name) in enumerate(zip(fits, names, strict=True)):
-            column = {frame.response_label: Evaluated(response.values[:, k], plan)}
             formula = from_sides(Name(name or f"Y{k + 1}"), sides(frame.terms.formula)[1])
             call = with_arguments(origin.call, {"formula": formula}, tuple(origin.arguments))
-            own_frame = replace(frame, variables={**frame.variables, **column})
+            own_frame = frame.map(partial(_with_one_response, k))
             alone.append(replace(fit, origin=replace(origin, call=call), frame=own_frame))
         return cls(origin, frame, names, tuple(alone))
 
@@ -165,6 +209,8 @@ class MultipleResponses(Fit):
         return self.fits[0].df_residual
 
     def side_by_side(self, columns: list[pd.Series[Any]]) -> pd.DataFrame:
+        if not all(isinstance(column, pd.Series) for column in columns):
+            raise DataError("on a Dask frame, values by row come from each of this fit's .fits")
         return matrix_frame(np.column_stack(columns), columns[0].index, self.names)
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
@@ -174,6 +220,13 @@ class MultipleResponses(Fit):
         header = self.names if any(self.names) else None
         text = layout_matrix(rows, list(table.index), header, gap=2) if len(table) else ""
         return _with_call(self, text)
+
+
+def _with_one_response(column: int, frame: ModelFrame) -> ModelFrame:
+    response, plan = frame.variables[frame.response_label]
+    assert isinstance(response, Matrix)
+    alone = {frame.response_label: Evaluated(response.values[:, column], plan)}
+    return replace(frame, variables={**frame.variables, **alone})
 
 
 def _with_call(fit: Fit, coefficients: str) -> str:

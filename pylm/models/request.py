@@ -2,24 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from pylm.design.designs import Design, learn_design
 from pylm.design.encodings import read_contrasts
-from pylm.design.frames import OFFSET, WEIGHTS, ModelFrame, build_frame
+from pylm.design.frames import ModelFrame, build_frame
 from pylm.design.missing import action_name
+from pylm.design.partitioned import build_partitioned_frame
 from pylm.errors import ArgumentError, DataError, FormulaError
+from pylm.linalg.blocks import Block
 from pylm.rlang.environment import Environment
-from pylm.rlang.tables import Table, as_table
+from pylm.rlang.partitions import PartitionedTable, as_data
+from pylm.rlang.tables import Table
 from pylm.rlang.values import Factor, Numbers, Text, is_missing, kind_of
 from pylm.syntax.formulas import formula_text
 from pylm.syntax.terms import terms_of
 from pylm.syntax.tree import Call
+
+T = TypeVar("T")
 
 QUOTED = frozenset({"formula", "subset", "weights", "offset"})
 
@@ -64,6 +70,10 @@ class Request:
     def __getitem__(self, argument: str) -> Any:
         return self.arguments[argument]
 
+    @property
+    def is_partitioned(self) -> bool:
+        return isinstance(self.table, PartitionedTable)
+
     def origin(self) -> Origin:
         """Call this once every expression has been evaluated."""
         used = frozenset(self.environment.columns_used)
@@ -72,7 +82,8 @@ class Request:
     def any_frame(self, formula: str | None = None) -> ModelFrame:
         """The frame of the model's formula, or of another, with no check that it can be fitted."""
         arguments = self.arguments
-        return build_frame(
+        build = build_partitioned_frame if self.is_partitioned else build_frame
+        return build(
             terms_of(
                 formula or arguments["formula"], None if self.table is None else self.table.names
             ),
@@ -85,19 +96,12 @@ class Request:
 
     def frame(self, formula: str | None = None) -> ModelFrame:
         """`any_frame`, which must have a response, some rows, finite numbers and valid weights."""
-        frame = self.any_frame(formula)
-        if not frame.terms.has_response:
-            raise FormulaError("the formula needs a response on the left of '~'")
-        if not frame.size:
-            raise DataError(f"no rows are left to fit: {_why_empty(frame)}")
-        if frame.infinite:
-            _refuse_infinite(frame)
-        if (weights := frame.weights) is not None:
-            if weights.min() < 0:
-                raise ArgumentError("'weights' must not be negative")
-            if weights.max() == 0:
-                raise DataError("no rows are left to fit: all the weights are zero")
-        return frame
+        return _checked(self.any_frame(formula))
+
+    def fit(self, estimate: Callable[[Request, ModelFrame], T]) -> T:
+        """`estimate` on the `frame`. On a Dask frame, the checks ride on its first pass."""
+        frame = self.any_frame()
+        return frame.run(lambda: estimate(self, _checked(frame)))
 
     def design(self, frame: ModelFrame, keep_unused_levels: bool = False) -> Design:
         asked = self.arguments.get("contrasts")
@@ -105,8 +109,23 @@ class Request:
         return learn_design(frame.terms, frame, contrasts, keep_unused_levels)
 
 
-def numeric_responses(frame: ModelFrame) -> list[Numbers]:
-    """The response's columns: one, or several from ``cbind``."""
+def _checked(frame: ModelFrame) -> ModelFrame:
+    if not frame.terms.has_response:
+        raise FormulaError("the formula needs a response on the left of '~'")
+    if not frame.size:
+        raise DataError(f"no rows are left to fit: {_why_empty(frame)}")
+    for label in frame.infinite:
+        if label in frame.labels_in_use:
+            raise DataError(f"'{label}' has infinite values (Inf), which cannot be fitted")
+    least, greatest = frame.weight_range
+    if least < 0:
+        raise ArgumentError("'weights' must not be negative")
+    if greatest == 0:
+        raise DataError("no rows are left to fit: all the weights are zero")
+    return frame
+
+
+def check_numeric_response(frame: ModelFrame) -> None:
     label = frame.response_label
     value = frame.variables[label].value
     if isinstance(value, Factor | Text):
@@ -114,7 +133,16 @@ def numeric_responses(frame: ModelFrame) -> list[Numbers]:
             f"the response '{label}' is a {kind_of(value)} variable, not a number; use glm() with"
             f" family=binomial for two classes, or as.numeric({label})"
         )
-    return [column[:] for column in frame.columns(label)]
+
+
+def numeric_responses(frame: ModelFrame) -> list[Numbers]:
+    """The response's columns: one, or several from ``cbind``."""
+    check_numeric_response(frame)
+    return [column[:] for column in frame.columns(frame.response_label)]
+
+
+def numeric_block(design: Design, frame: ModelFrame) -> Block:
+    return design.block(frame, numeric_responses(frame))
 
 
 def numeric_response(frame: ModelFrame) -> Numbers:
@@ -131,7 +159,7 @@ def _snapshot(name: str, value: Any) -> Any:
     if name == "formula":
         return formula_text(value)
     if name == "data":
-        return as_table(value)
+        return as_data(value)
     if isinstance(value, dict):
         return {key: _snapshot("", member) for key, member in value.items()}
     copied = (np.ndarray, list, pd.Series, pd.DataFrame)
@@ -139,19 +167,13 @@ def _snapshot(name: str, value: Any) -> Any:
 
 
 def _why_empty(frame: ModelFrame) -> str:
-    if not len(frame.data_index):
+    if frame.in_memory and not len(frame.data_index):
         return "the data are empty"
     if not frame.omitted:
         return "'subset' picks none"
-    gaps = {label: is_missing(value).sum() for label, (value, _) in frame.variables.items()}
-    return f"every row has a missing value, most often in '{max(gaps, key=gaps.__getitem__)}'"
+    gaps = frame.reduce(_gaps, Counter.__add__)
+    return f"every row has a missing value, most often in '{max(gaps, key=gaps.__getitem__, default='subset')}'"
 
 
-def _refuse_infinite(frame: ModelFrame) -> None:
-    """A variable that the formula only removes, as in ``. - z``, may hold anything."""
-    terms = frame.terms
-    used = {0, *terms.offsets, *(variable for term in terms.terms for variable in term)}
-    needed = {WEIGHTS, OFFSET, *(terms.labels[variable] for variable in used)}
-    for label in frame.infinite:
-        if label in needed:
-            raise DataError(f"'{label}' has infinite values (Inf), which cannot be fitted")
+def _gaps(frame: ModelFrame) -> Counter[str]:
+    return Counter({k: int(is_missing(value).sum()) for k, (value, _) in frame.variables.items()})

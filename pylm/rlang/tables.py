@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pylm.errors import ArgumentError, DataError
+from pylm.errors import ArgumentError, DataError, needs_memory
 from pylm.printing.labels import label_text, label_texts
 from pylm.rlang.arrays import library_of, plain_column, snapshot, to_array
 from pylm.rlang.coercion import same_values
@@ -185,6 +185,12 @@ def is_table(thing: object) -> bool:
     return library_of(thing) in ("polars", "pyarrow") and hasattr(type(thing), "schema")
 
 
+def is_partitioned(thing: object) -> bool:
+    return (
+        library_of(thing) == "dask" and hasattr(type(thing), "columns") and hasattr(thing, "assign")
+    )
+
+
 def as_table(data: Any, argument: str = "data") -> Table:
     if isinstance(data, pd.DataFrame):
         # A shallow copy is copy-on-write: the user's next edit goes to a copy of their own.
@@ -200,6 +206,8 @@ def as_table(data: Any, argument: str = "data") -> Table:
         return ColumnTable(data.columns, data.clone().get_columns(), data.height)
     if library == "pyarrow" and hasattr(data, "column_names"):
         return ColumnTable(data.column_names, data.columns, data.num_rows)
+    if is_partitioned(data):
+        raise needs_memory()
     hint = "; call .collect() on it" if type(data).__name__ == "LazyFrame" else ""
     raise ArgumentError(
         f"'{argument}' must be a data frame or a dict of columns, not {type(data).__name__}{hint}"

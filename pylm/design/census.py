@@ -1,0 +1,84 @@
+"""What one pass finds out about the rows of a model frame that lies in many partitions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from pylm.design.encodings import MOST_COLUMNS
+from pylm.design.frames import ModelFrame
+from pylm.rlang.coercion import drop_unused_levels
+from pylm.rlang.selection import Sample, stride_for
+from pylm.rlang.values import Factor, Matrix, Text, Value, take_rows
+
+_SAMPLE_CELLS, _FEWEST_SAMPLED = 2**19, 256
+
+
+class Census(NamedTuple):
+    """`levels` has the labels that occur in each factor; `sample` has the `labels_in_use`."""
+
+    size: int
+    omitted: int
+    observations: int
+    weight_range: tuple[float, float]
+    infinite: tuple[str, ...]
+    levels: Mapping[str, tuple[str, ...]]
+    sample: Sample
+
+    @classmethod
+    def of(cls, part: ModelFrame, partitions: int = 1) -> Census:
+        values = {label: part.variables[label].value for label in part.labels_in_use}
+        factors = {k: part.occurring(k) for k, v in values.items() if isinstance(v, Factor | Text)}
+        # Twice the partition's share, so that thinning by halves still fills the whole sample.
+        most = max(2 * _most_sampled(values.values()) // partitions, _FEWEST_SAMPLED)
+        stride = stride_for(part.size, most)
+        kept = np.arange(0, part.size, stride)
+        positions = kept if part.positions is None else part.positions[kept]
+        sampled = [
+            drop_unused_levels(take_rows(factors[label], kept))
+            if label in factors
+            else take_rows(value, positions)
+            for label, value in values.items()
+        ]
+        return cls(
+            part.size,
+            part.omitted,
+            part.observations,
+            part.weight_range,
+            tuple(part.infinite),
+            {label: _union(factor.levels) for label, factor in factors.items()},
+            Sample(sampled, stride),
+        )
+
+    def merge(self, other: Census) -> Census:
+        lows, highs = zip(self.weight_range, other.weight_range, strict=True)
+        return Census(
+            self.size + other.size,
+            self.omitted + other.omitted,
+            self.observations + other.observations,
+            (min(lows), max(highs)),
+            _union(self.infinite + other.infinite),
+            {label: _union(seen + other.levels[label]) for label, seen in self.levels.items()},
+            self.sample.merge(other.sample, _most_sampled(self.sample.columns)),
+        )
+
+    def foretells(self, other: Census) -> bool:
+        """Whether `other` has nothing new that would change a design or forbid a fit."""
+        return (
+            other.weight_range[0] >= 0
+            and set(other.infinite) <= set(self.infinite)
+            and all(set(other.levels[label]) <= set(seen) for label, seen in self.levels.items())
+        )
+
+
+def _union(labels: tuple[str, ...]) -> tuple[str, ...]:
+    """The distinct labels; of more than a design may have, just enough to be refused."""
+    return tuple(islice(dict.fromkeys(labels), MOST_COLUMNS + 1))
+
+
+def _most_sampled(columns: Iterable[Value]) -> int:
+    width = sum(value.values.shape[1] if isinstance(value, Matrix) else 1 for value in columns)
+    return max(_SAMPLE_CELLS // width, _FEWEST_SAMPLED)

@@ -1,0 +1,307 @@
+"""The model frame of a Dask frame: the recipe for the frame of each partition, and their census."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from pylm.design.census import Census
+from pylm.design.frames import OFFSET, WEIGHTS, ModelFrame, assemble
+from pylm.design.subsets import Selection, select_rows
+from pylm.errors import ArgumentError, DataError, PylmError, held_warnings, needs_memory
+from pylm.linalg.blocks import Block, Rows
+from pylm.printing.labels import is_default_index, named_vector, rows_index
+from pylm.rlang.environment import Environment
+from pylm.rlang.evaluator import Evaluated
+from pylm.rlang.examples import example_of
+from pylm.rlang.operands import without_rows
+from pylm.rlang.partitions import PartitionedTable, as_data, merge_present
+from pylm.rlang.plans import Known, variables_read
+from pylm.rlang.rehearsal import PartitionedColumn, Planned, evaluate_together
+from pylm.rlang.tables import Table
+from pylm.rlang.values import Factor, Logical, Numbers, Text, Value
+from pylm.rlang.whole import Column
+from pylm.syntax.parser import parse
+from pylm.syntax.terms import Terms, variable_names
+
+T = TypeVar("T")
+
+_SUBSET = "(subset)"
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """Turns a partition into a frame in memory. It is what each task is sent."""
+
+    terms: Terms
+    variables: Mapping[str, Planned]
+    subset: Planned | None
+    na_action: str
+    changes: tuple[Callable[[ModelFrame], ModelFrame], ...] = ()
+
+    def on(self, part: Table) -> ModelFrame:
+        values = {label: variable.on(part) for label, variable in self.variables.items()}
+        picked = self.subset and select_rows(self.subset.on(part), part.index, quoted=True)
+        return self.of_values(values, part.index, picked)
+
+    def of_values(
+        self, values: Mapping[str, Value], index: pd.Index[Any], picked: Selection | None = None
+    ) -> ModelFrame:
+        variables = {
+            label: Evaluated(_without_contrasts(value), self.variables[label].plan)
+            for label, value in values.items()
+        }
+        frame = assemble(self.terms, variables, index, picked, self.na_action)
+        for change in self.changes:
+            frame = change(frame)
+        return frame
+
+
+def _without_contrasts(value: Value) -> Value:
+    """The design has them already, and one partition's lack of a level is no cause to warn."""
+    return replace(value, contrasts=None) if isinstance(value, Factor) else value
+
+
+class _Misjudged(Exception):
+    """The census has found what the example rows did not foretell."""
+
+
+class PartitionedFrame(ModelFrame):
+    """Its `variables` have no rows, and what would give all the rows at once is an error."""
+
+    in_memory = False
+
+    def __init__(
+        self, table: PartitionedTable, recipe: Recipe, example: ModelFrame, warned: set[str]
+    ) -> None:
+        variables = {label: Evaluated(v.like, v.plan) for label, v in recipe.variables.items()}
+        vars(self).update(terms=recipe.terms, variables=variables, na_action=recipe.na_action)
+        self._table, self._recipe, self._example, self._warned = table, recipe, example, warned
+        self._census: Census | None = None
+        self._guess: Census | None = None
+        self._likely_size = 0
+
+    def __repr__(self) -> str:
+        return f"PartitionedFrame({', '.join(self.variables)})"
+
+    @property
+    def _all_rows(self) -> Any:
+        raise needs_memory()
+
+    data_index = selected = complete = positions = _all_rows
+
+    @property
+    def census(self) -> Census:
+        if known := self._census or self._guess:
+            return known
+        self._census = self.reduce(partial(Census.of, partitions=self._table.count), Census.merge)
+        return self._census
+
+    @property
+    def size(self) -> int:
+        return self.census.size
+
+    @property
+    def omitted(self) -> int:
+        return self.census.omitted
+
+    @property
+    def observations(self) -> int:
+        return self.census.observations
+
+    @property
+    def weight_range(self) -> tuple[float, float]:
+        return self.census.weight_range
+
+    @property
+    def infinite(self) -> Sequence[str]:  # type: ignore[override]
+        return self.census.infinite
+
+    def levels(self, label: str) -> Factor:
+        (like, plan), seen = self.variables[label], self.census.levels[label]
+        value: Value = Text(np.arange(len(seen)), seen)
+        if isinstance(like, Factor):
+            levels = tuple(dict.fromkeys((*like.levels, *seen)))
+            value = replace(like, codes=pd.Index(levels).get_indexer(list(seen)), levels=levels)
+        variables = {label: Evaluated(value, plan)}
+        one_of_each = assemble(self.terms, variables, pd.RangeIndex(len(seen)), None, "na.omit")
+        return one_of_each.levels(label)
+
+    def run(self, job: Callable[[], T]) -> T:
+        """Start on the guess that the example rows show every level and no fault.
+
+        The job's first pass then takes the census too. If that proves the guess wrong, the job
+        starts again, having lost no more than the pass that the census needed anyway.
+        """
+        # The loss of a factor's own contrasts is warned of, so it must not be guessed.
+        if not any(getattr(value, "contrasts", None) for value, _ in self.variables.values()):
+            self._guess = Census.of(self._example)
+            if self._guess.size:
+                self._guess = self._guess._replace(size=self._likely_size)
+            try:
+                return job()
+            except _Misjudged:
+                pass
+            except PylmError:
+                if self._census:
+                    raise
+            finally:
+                self._guess = None
+        return job()
+
+    def reduce(self, summarise: Callable[[ModelFrame], Any], merge: Callable[[T, T], T]) -> T:
+        guess, recipe, count = (
+            None if self._census else self._guess,
+            self._recipe,
+            self._table.count,
+        )
+        if guess is None:
+            return self._pass(lambda part: summarise(recipe.on(part)), merge)
+        guess = guess._replace(sample=guess.sample.thinned(1))
+
+        def with_census(part: Table) -> tuple[Census, Any]:
+            census = Census.of(frame := recipe.on(part), count)
+            return census, summarise(frame) if guess.foretells(census) else None
+
+        self._census, found = self._pass(
+            with_census, lambda a, b: (a[0].merge(b[0]), merge_present(merge, a[1], b[1]))
+        )
+        if not guess.foretells(self._census) or not guess.size:
+            raise _Misjudged
+        result: T = found
+        return result
+
+    def _pass(self, summarise: Callable[[Table], Any], merge: Callable[[T, T], T]) -> T:
+        if (found := self._table.reduce(summarise, merge, self._warned)) is None:
+            raise DataError("the Dask frame has no rows to use")
+        return found
+
+    def sample(self) -> ModelFrame:
+        """Evenly spaced rows from among those in use."""
+        columns = self.census.sample.columns
+        values = dict(zip(self.labels_in_use, columns, strict=True))
+        return self._recipe.of_values(values, pd.RangeIndex(len(columns[0])))
+
+    def rows(self, encode: Callable[[ModelFrame], Block]) -> Rows:
+        return PartitionedRows(self, encode)
+
+    def column(self, compute: Callable[[ModelFrame], Numbers]) -> Column:
+        def run(summarise: Callable[[Value], T], merge: Callable[[T, T], T]) -> T:
+            return self.reduce(lambda part: summarise(compute(part)) if part.size else None, merge)
+
+        sample = compute(self.sample())
+        return PartitionedColumn(sample, run, sample, self.size)
+
+    def lazily(self, compute: Callable[[ModelFrame], Any]) -> Any:
+        recipe = self._recipe
+        with held_warnings():
+            like = compute(self._example).iloc[:0]
+        return self._table.lazily(lambda part: compute(recipe.on(part)), like, self._warned)
+
+    def collect(self, compute: Callable[[ModelFrame], Numbers]) -> pd.Series[float]:
+        def labelled(part: ModelFrame) -> list[tuple[Any, ...]]:
+            index = part.data_index
+            start = index[0] if index.dtype == np.int64 else 0
+            span = range(start, start + len(index)) if _counts_from(index, start) else None
+            labels = index if part.positions is None else index[part.positions]
+            return [(compute(part) if part.size else np.empty(0), labels, span)]
+
+        values, labels, spans = zip(*self.reduce(labelled, list.__add__), strict=True)
+        index = labels[0].append(list(labels[1:]))
+        # Rows that are numbered through all the partitions print with R's numbers, from 1.
+        if all(spans) and [s.start for s in spans] == [0, *(s.stop for s in spans[:-1])]:
+            index = rows_index(pd.RangeIndex(spans[-1].stop), index.to_numpy())
+        return named_vector(np.concatenate(values), index)
+
+    def map(self, change: Callable[[ModelFrame], ModelFrame]) -> ModelFrame:
+        recipe = replace(self._recipe, changes=(*self._recipe.changes, change))
+        changed = PartitionedFrame(self._table, recipe, change(self._example), self._warned)
+        changed._census = self._census
+        return changed
+
+
+def _counts_from(index: pd.Index[Any], start: int) -> bool:
+    return index.dtype == np.int64 and is_default_index(index - start)
+
+
+@dataclass(frozen=True, eq=False)
+class PartitionedRows:
+    """The `Rows` of a frame, each partition of which `encode` turns into a block."""
+
+    frame: PartitionedFrame
+    encode: Callable[[ModelFrame], Block]
+
+    @property
+    def size(self) -> int:
+        return self.frame.size
+
+    def sample(self) -> Block:
+        return self.encode(self.frame.sample())
+
+    def reduce(self, summarise: Callable[[Block], T], merge: Callable[[T, T], T]) -> T:
+        encode = self.encode
+        return self.frame.reduce(lambda part: summarise(encode(part)) if part.size else None, merge)
+
+    def map(self, change: Callable[[Block], Block]) -> Rows:
+        encode = self.encode
+        return PartitionedRows(self.frame, lambda part: change(encode(part)))
+
+
+def build_partitioned_frame(
+    terms: Terms,
+    environment: Environment,
+    na_action: str,
+    subset: object = None,
+    weights: object = None,
+    offset: object = None,
+) -> PartitionedFrame:
+    """As `build_frame`, for an environment whose table is a Dask frame."""
+    expressions = dict(zip(terms.labels, terms.variables, strict=True))
+    for label, argument in ((WEIGHTS, weights), (OFFSET, offset), (_SUBSET, subset)):
+        if isinstance(argument, str):
+            expressions[label] = parse(argument)
+        elif argument is not None:
+            raise ArgumentError(
+                f"'{label.strip('()')}' is an array, which cannot be matched to the rows of a Dask"
+                " frame; make it a column of the data, and give that column's name in quotes"
+            )
+    assert isinstance(environment.table, PartitionedTable)
+    table = environment.table.only(n for expr in expressions.values() for n in variable_names(expr))
+    example, warned = example_of(table), set[str]()
+    found = evaluate_together(expressions, environment, table, example, warned)
+    variables = {
+        label: Planned(plan, without_rows(value)) for label, (value, plan) in found.items()
+    }
+    condition = variables.pop(_SUBSET, None)
+    if condition and not isinstance(condition.like, Logical):
+        raise ArgumentError(
+            "'subset' picks rows by number or by name, which the partitions of a Dask frame do not"
+            ' know; give a condition, such as subset="year > 2000"'
+        )
+    for label, variable in variables.items():
+        if isinstance(variable.plan, Known):
+            raise DataError(f"variable lengths differ: '{label}' has length 1")
+    recipe = Recipe(terms, variables, condition, na_action)
+    with held_warnings():
+        frame = PartitionedFrame(table, recipe, recipe.on(example), warned)
+    frame._likely_size = example.total
+    return frame
+
+
+def on_new_data(frame: ModelFrame, newdata: object, labels: Iterable[str]) -> ModelFrame:
+    """As `ModelFrame.on_new_rows`, for any `newdata`. Nothing of a Dask frame is read yet."""
+    table = as_data(newdata, "newdata")
+    if not isinstance(table, PartitionedTable):
+        return frame.on_new_rows(table, labels)
+    with held_warnings():
+        example = frame.on_new_rows(table.empty, labels)
+    variables = {label: Planned(plan, value) for label, (value, plan) in example.variables.items()}
+    read = table.only(name for each in variables.values() for name in variables_read(each.plan))
+    return PartitionedFrame(
+        read, Recipe(frame.terms, variables, None, "na.exclude"), example, set()
+    )
