@@ -1,0 +1,68 @@
+"""The path that `optim` took."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pylm.errors import ArgumentError
+from pylm.optimizers.result import OptimResult
+from pylm.plots.marks import FONT, PLAIN, draw, draw_label, draw_line, draw_points
+from pylm.plots.options import PLOT, Options, checked_options
+from pylm.plots.pages import new_panels, picture_of
+from pylm.plots.panels import finite_range, set_heading, set_up, text_of
+from pylm.rlang.values import Numbers
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_STEPS = {"type": "o", "pch": 20, "cex": 0.8}
+_LOG_PAST_RATIO = 1000
+_MOST_IN_LEGEND = 8
+
+
+def plot_descent(result: OptimResult, **given: Any) -> Axes | Figure:
+    """The parameters' path, which the user's limits and labels are for; and the objective's."""
+    options = checked_options("plot", given, *PLOT, "type")
+    if result.path is None:
+        raise ArgumentError('to plot the descent, call optim() with control={"path": True}')
+    names, columns = list(map(str, result.path.columns)), result.path.to_numpy(float).T
+    steps, values = np.arange(float(len(result.path))), columns[-1]
+    own = _STEPS | options | {"main": ""}
+    with new_panels(2, options.get("ax")) as panels:
+        left, right = panels
+        if len(names) <= 3:
+            _draw_route(left, columns[0], columns[1], {"xlab": names[0], "ylab": names[1]} | own)
+        else:
+            _draw_traces(left, steps, columns[:-1], names[:-1], own)
+        low, high = finite_range(values)
+        log = "y" if low > 0 and high > _LOG_PAST_RATIO * low else ""
+        labels = {"xlab": "Iteration", "ylab": names[-1], "log": log}
+        draw(right, *set_up(right, steps, values, labels), own)
+        if main := text_of("main", options):
+            set_heading(left, main)
+    return picture_of(panels)
+
+
+def _draw_route(ax: Axes, x: Numbers, y: Numbers, options: Options) -> None:
+    x, y = set_up(ax, x, y, options)
+    draw(ax, x, y, options)
+    middle = finite_range(x).mean()
+    for name, row, bg in (("start", 0, "white"), ("end", -1, 2)):
+        draw_points(ax, x[[row]], y[[row]], {"pch": 21, "bg": bg, "cex": 1.6})
+        side = "left" if x[row] > middle else "right"
+        draw_label(ax, f" {name} ", (x[row], y[row]), side, 0.9, color="#DF536B", in_layout=False)
+
+
+def _draw_traces(
+    ax: Axes, steps: Numbers, traces: Numbers, names: list[str], options: Options
+) -> None:
+    set_up(ax, steps, traces.ravel(), {"xlab": "Iteration", "ylab": "Parameter", **options})
+    for number, trace in enumerate(traces):
+        draw_line(ax, steps, trace, {"col": number + 1, "lty": number // 8 + 1, **options})
+    if len(names) <= _MOST_IN_LEGEND:
+        legend = ax.legend(ax.lines[-len(names) :], names, fontsize=0.8 * FONT, loc="best")
+        for text in legend.get_texts():
+            text.set(**PLAIN)

@@ -1,0 +1,11 @@
+"""A figure for notebooks. Importing this module imports matplotlib."""
+
+from matplotlib import pyplot
+from matplotlib.figure import Figure
+
+
+class ShownOnce(Figure):
+    """A notebook shows a cell's value, and then every open figure; so being shown closes it."""
+
+    def _repr_html_(self) -> None:
+        pyplot.close(self)

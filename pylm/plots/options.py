@@ -1,0 +1,89 @@
+"""R's graphical arguments: which there are, and checks on their values."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pylm.errors import ArgumentError, did_you_mean
+from pylm.plots.pages import pyplot
+from pylm.rlang.coercion import as_numbers, as_vector, codes_of
+from pylm.rlang.columns import to_python, to_value
+from pylm.rlang.values import Codes, Factor, Numbers, Text, take_rows
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Options: TypeAlias = Mapping[str, Any]
+
+
+class LineOptions(TypedDict, total=False):
+    col: object
+    lty: object
+    lwd: ArrayLike
+    ax: Axes | None
+
+
+class MarkOptions(LineOptions, total=False):
+    pch: object
+    bg: object
+    cex: ArrayLike
+
+
+class PlotOptions(MarkOptions, total=False):
+    main: str | None
+    sub: str | None
+    xlab: str | None
+    ylab: str | None
+    xlim: ArrayLike | None
+    ylim: ArrayLike | None
+    log: str
+    las: int
+    asp: float
+    bty: str
+    xaxt: str
+    yaxt: str
+    cex_main: float
+    cex_lab: float
+    cex_axis: float
+
+
+LINE, MARK, PLOT = (tuple(kind.__annotations__) for kind in (LineOptions, MarkOptions, PlotOptions))
+BY_POINT = ("col", "bg", "pch", "cex")
+
+
+def checked_options(verb: str, options: Options, *known: str) -> dict[str, Any]:
+    """The options that are not None, which like R's NULL asks for the default."""
+    pyplot()
+    for name in options:
+        if name not in known:
+            hint = did_you_mean(name, known) or f"; it takes {', '.join(known)}"
+            raise ArgumentError(f"{verb}() has no argument '{name}'{hint}")
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def numbers_of(name: str, given: object) -> Numbers:
+    """An argument's numbers; those of a factor are its codes, from 1."""
+    value = as_vector(to_value(given, name))
+    if isinstance(value, Text) or not len(value):
+        raise ArgumentError(f"'{name}' must be one or more numbers, not {given!r:.60}")
+    return codes_of(value) if isinstance(value, Factor) else as_numbers(value)
+
+
+def sizes_of(name: str, options: Options, default: float = 1.0) -> Numbers:
+    sizes = numbers_of(name, options.get(name, default))
+    if (sizes < 0).any() or np.isinf(sizes).any():
+        raise ArgumentError(f"'{name}' must be finite and not negative")
+    return np.nan_to_num(sizes)
+
+
+def for_rows(options: Options, total: int, rows: Codes | None) -> dict[str, Any]:
+    """`options`, in which one with a value for each of `total` rows has only those of `rows`."""
+    kept = dict(options)
+    for name in BY_POINT:
+        if rows is not None and name in kept and len(value := to_value(kept[name], name)) == total:
+            kept[name] = to_python(take_rows(value, rows))
+    return kept

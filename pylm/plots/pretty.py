@@ -1,0 +1,41 @@
+"""Round numbers for scales, as R picks them."""
+
+import math
+
+import numpy as np
+
+from pylm.rlang.values import Numbers
+
+# A fifth of the range, over its power of ten, moves up to a step of 2, 5 and 10 past these.
+_FOR_AXES, _FOR_DATA = (14 / 9, 28 / 9, 70 / 9), (1.4, 2.8, 7.0)
+_FUZZ = 1e-10
+
+
+def pretty(low: float, high: float) -> Numbers:
+    """Round numbers that cover a range."""
+    if low == high:
+        return np.array([low])
+    step = _step(high - low, _FOR_DATA)
+    return step * np.arange(math.floor(low / step + _FUZZ), math.ceil(high / step - _FUZZ) + 1.0)
+
+
+def axis_ticks(low: float, high: float) -> Numbers:
+    """Round numbers within a range."""
+    step = _step(high - low, _FOR_AXES)
+    return step * np.arange(math.ceil(low / step - _FUZZ), math.floor(high / step + _FUZZ) + 1.0)
+
+
+def log_axis_ticks(low: float, high: float) -> Numbers:
+    first, last = math.ceil(math.log10(low)), math.floor(math.log10(high))
+    if last <= first and high / low <= 10:
+        return axis_ticks(low, high)
+    if last - first > 3:
+        return 10.0 ** np.arange(first, last + 1, (last - first) // 5 + 1)
+    multiples = (1, 5) if last - first == 3 else (1, 2, 5)
+    ticks = np.outer(10.0 ** np.arange(first - 1, last + 1), multiples).ravel()
+    return np.asarray(ticks[(low <= ticks) & (ticks <= high)])
+
+
+def _step(span: float, thresholds: tuple[float, ...]) -> float:
+    power = 10.0 ** math.floor(math.log10(span / 5))
+    return power * (1, 2, 5, 10)[sum(span / 5 / power > limit for limit in thresholds)]

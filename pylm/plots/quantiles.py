@@ -1,0 +1,117 @@
+"""Normal quantile plots."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.special import ndtri
+
+from pylm.errors import ArgumentError, DataError
+from pylm.plots.marks import draw, draw_straight
+from pylm.plots.options import MARK, PLOT, LineOptions, PlotOptions, checked_options, numbers_of
+from pylm.plots.pages import current_panel, new_panels
+from pylm.plots.panels import set_up
+from pylm.rlang.values import Numbers
+from pylm.rlang.vectors import quantile
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Quantiles = Callable[[Numbers], Any]
+
+
+# fmt: off
+@overload
+def qqnorm(
+    y: ArrayLike, *, datax: bool = ..., plot_it: Literal[True] = ..., **options: Unpack[PlotOptions]
+) -> Axes: ...
+@overload
+def qqnorm(y: ArrayLike, *, datax: bool = ..., plot_it: Literal[False]) -> pd.DataFrame: ...
+# fmt: on
+def qqnorm(
+    y: ArrayLike, *, datax: bool = False, plot_it: bool = True, **options: Any
+) -> Axes | pd.DataFrame:
+    """Plot a sample against the normal quantiles; `datax` puts the sample on the x axis.
+
+    With ``plot_it=False``, the result is the points' `x` and `y`.
+
+    >>> qqnorm(mtcars["mpg"]).get_title()
+    'Normal Q-Q Plot'
+    """
+    sample = _sample(y)
+    across, up = scores(sample, ndtri), sample
+    if datax:
+        across, up = up, across
+    if not plot_it:
+        return pd.DataFrame({"x": across, "y": up})
+    titles = {
+        "main": "Normal Q-Q Plot",
+        "xlab": "Theoretical Quantiles",
+        "ylab": "Sample Quantiles",
+    }
+    style = titles | checked_options("qqnorm", options, *PLOT, "type")
+    if datax:
+        # As in R, 'ylab' and 'ylim' go with the sample.
+        swap = {"xlab": "ylab", "ylab": "xlab", "ylim": "xlim", "xlim": "ylim"}
+        style = {swap.get(name, name): value for name, value in style.items()}
+    with new_panels(1, style.get("ax")) as (ax,):
+        draw(ax, *set_up(ax, across, up, style), style)
+    return ax
+
+
+def qqline(
+    y: ArrayLike,
+    datax: bool = False,
+    distribution: Quantiles = ndtri,
+    probs: ArrayLike = (0.25, 0.75),
+    qtype: int = 7,
+    **options: Unpack[LineOptions],
+) -> Axes:
+    """Add to a `qqnorm` plot the line through the quartiles, or through the quantiles `probs`.
+
+    >>> ax = qqnorm(mtcars["mpg"])
+    >>> ax = qqline(mtcars["mpg"], col=2)
+    """
+    style = checked_options("qqline", options, *MARK)
+    shares = numbers_of("probs", probs)
+    if len(shares) != 2 or not 0 < shares.min() < shares.max() < 1:
+        raise ArgumentError("'probs' must be two different numbers between 0 and 1")
+    intercept, slope = quantile_line(_sample(y), distribution, shares, qtype)
+    with current_panel("qqline", style.get("ax")) as ax:
+        if not datax:
+            draw_straight(ax, intercept, slope, style)
+        else:
+            up = np.array(ax.get_ylim())
+            draw(ax, intercept + slope * up, up, style | {"type": "l"})
+    return ax
+
+
+def scores(sample: Numbers, distribution: Quantiles) -> Numbers:
+    """The theoretical quantile of each value, at R's ``ppoints``; NaN stays NaN."""
+    count = np.count_nonzero(~np.isnan(sample))
+    shift = 3 / 8 if count <= 10 else 1 / 2
+    theory = np.full(len(sample), np.nan)
+    shares = (np.arange(1, count + 1) - shift) / (count + 1 - 2 * shift)
+    theory[np.argsort(sample, kind="stable")[:count]] = distribution(shares)
+    return theory
+
+
+def quantile_line(
+    sample: Numbers, distribution: Quantiles, probs: ArrayLike = (0.25, 0.75), qtype: int = 7
+) -> tuple[float, float]:
+    """The intercept and slope of the line through two quantiles."""
+    x = np.asarray(distribution(np.asarray(probs)))
+    y = quantile(sample, probs, na_rm=True, names=False, type=qtype)
+    slope = (y[1] - y[0]) / (x[1] - x[0])
+    return y[0] - slope * x[0], slope
+
+
+def _sample(y: object) -> Numbers:
+    sample = numbers_of("y", y)
+    if np.isnan(sample).all():
+        raise DataError("'y' has only missing values")
+    return sample

@@ -1,0 +1,77 @@
+"""Plots of data: one variable against another, or every pair of a frame's columns."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pylm.errors import ArgumentError, DataError, LimitError
+from pylm.plots.groups import draw_boxes, draw_counts
+from pylm.plots.marks import FONT, PLAIN, draw
+from pylm.plots.options import PLOT, Options, checked_options
+from pylm.plots.pages import new_figure, new_panels, picture_of
+from pylm.plots.panels import set_heading, set_up, text_of
+from pylm.plots.sources import FORMULA_OPTIONS, Variable, is_grouping, read_source
+from pylm.rlang.coercion import as_factor
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_MOST_VARIABLES = 25
+
+
+def plot_data(x: object, y: object, options: Options) -> Axes | Figure:
+    options = checked_options("plot", options, *PLOT, *FORMULA_OPTIONS, "type", "border")
+    source = read_source(x, y, options)
+    variables, options, response = source
+    if len(variables) > _MOST_VARIABLES:
+        raise LimitError(f"a plot takes up to {_MOST_VARIABLES} variables, not {len(variables)}")
+    if response is None and len(variables) > 2:
+        return _plot_pairs(variables, options)
+    if response is not None and variables and is_grouping(response):
+        raise DataError(
+            f"the response '{response.label}' is not a number; plot as.numeric(factor(...)) of it"
+        )
+    pairs = source.pairs()
+    with new_panels(len(pairs), options.get("ax")) as panels:
+        for ax, (across, up) in zip(panels, pairs, strict=True):
+            labelled = {"xlab": across.label, "ylab": up.label, **options}
+            if is_grouping(up) and len(variables) + (response is not None) == 1:
+                draw_counts(ax, as_factor(up.value), options)
+            elif is_grouping(across) and not is_grouping(up):
+                draw_boxes(ax, as_factor(across.value), up.value, labelled)
+            else:
+                draw(ax, *set_up(ax, across.value, up.value, labelled), options)
+    return picture_of(panels)
+
+
+def _plot_pairs(variables: list[Variable], options: Options) -> Figure:
+    """A grid with names down its diagonal, and ticks on alternate sides."""
+    if "ax" in options:
+        raise ArgumentError("a grid of every pair needs a figure of its own, so it takes no 'ax'")
+    count = len(variables)
+    side, last = min(max(7.0, 1.1 * count), 14.0), count - 1
+    inner = {"cex": 0.7, "cex_axis": 0.75, **options, "main": "", "sub": "", "xlab": "", "ylab": ""}
+    main = text_of("main", options)
+    with new_figure((side, side), layout="none") as figure:
+        edges = {"left": 0.06, "right": 0.94, "bottom": 0.06, "top": 0.89 if main else 0.94}
+        grid = figure.add_gridspec(count, count, wspace=0.12, hspace=0.12)
+        grid.update(**edges)
+        for row, up in enumerate(variables):
+            for column, across in enumerate(variables):
+                ax = figure.add_subplot(grid[row, column], facecolor="white")
+                x, y = set_up(ax, across.value, up.value, inner)
+                if row == column:
+                    centred = {"ha": "center", "va": "center", "transform": ax.transAxes} | PLAIN
+                    ax.text(0.5, 0.5, up.label, fontsize=FONT, color="black", **centred)
+                else:
+                    draw(ax, x, y, inner)
+                for axis, place, edge, far in (
+                    (ax.xaxis, row, 0 if column % 2 else last, "top"),
+                    (ax.yaxis, column, 0 if row % 2 else last, "right"),
+                ):
+                    axis.set_visible(place == edge)
+                    if (edge == 0) == (far == "top"):
+                        axis.set_ticks_position(far)  # type: ignore[arg-type]
+        set_heading(ax, main)
+    return figure

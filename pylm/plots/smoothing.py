@@ -1,0 +1,138 @@
+"""Cleveland's (1979) robust locally weighted regression."""
+
+from __future__ import annotations
+
+import math
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+
+from pylm.errors import ArgumentError, DataError
+from pylm.plots.options import numbers_of
+from pylm.plots.sources import read_source
+from pylm.rlang.coercion import as_numbers
+from pylm.rlang.values import Codes, Numbers
+
+# Past this many points, runs of close neighbours share one weight from the kernel.
+_EXACT_UP_TO = 10_000
+_CELLS_AT_ONCE = 2_000_000
+# Cleveland's program rounds a weight to one or zero within this share of its window's ends.
+_EDGE = 0.001
+
+
+def lowess(
+    x: object, y: object = None, f: float = 2 / 3, iter: int = 3, delta: float | None = None
+) -> pd.DataFrame:
+    """A smooth curve through points, as the columns `x` (sorted) and `y`, ready for `lines`.
+
+    Each local line is fitted to the share `f` of the points, and refitted `iter` times with less
+    weight on outliers. Between fits up to `delta` apart (1% of the range), it is interpolated.
+
+    >>> rprint(lowess(cars).tail(1))
+        x       y
+    50 25 84.3287
+    """
+    across, up = (as_numbers(variable.value) for variable in read_source(x, y, {}).pairs()[0])
+    if not (len(across) and np.isfinite(across).all() and np.isfinite(up).all()):
+        raise DataError("lowess() needs some points, and none that is missing or infinite")
+    if not (isinstance(f, Real) and 0 < f < math.inf):
+        raise ArgumentError(f"'f' must be a number above zero, not {f!r}")
+    if not 0 <= numbers_of("iter", iter)[0] < math.inf:
+        raise ArgumentError(f"'iter' must be a count, not {iter!r}")
+    if delta is not None and not numbers_of("delta", delta)[0] >= 0:
+        raise ArgumentError(f"'delta' must not be negative, but is {delta!r}")
+    return pd.DataFrame(dict(zip("xy", smooth(across, up, f, int(iter), delta), strict=True)))
+
+
+def smooth(
+    x: Numbers, y: Numbers, span: float = 2 / 3, refits: int = 3, delta: float | None = None
+) -> tuple[Numbers, Numbers]:
+    """Finite `x` in order, and the curve's height at each."""
+    order = np.argsort(x)
+    x, y = x[order], y[order]
+    anchors = _anchors(x, 0.01 * (x[-1] - x[0]) if delta is None else delta)
+    # Where no neighbour has weight, the curve takes the first of the points at that place.
+    lone = y[[start + order[start:end].argmin() for start, end in _ties(x, anchors)]]
+    lines = _LocalLines(x, x[anchors], span)
+    weights = np.ones(len(x))
+    for remaining in range(refits, -1, -1):
+        heights = lines.heights(y, weights)
+        curve = np.interp(x, x[anchors], np.where(np.isnan(heights), lone, heights))
+        if not remaining:
+            break
+        errors = np.abs(y - curve)
+        cutoff = 6 * np.median(errors)
+        if cutoff <= 1e-7 * errors.mean():
+            break
+        weights = _kernel(errors, cutoff, power=2)
+    return x, curve
+
+
+class _LocalLines:
+    """Weighted lines about each of `centres`, from sums over runs of the sorted `x`."""
+
+    def __init__(self, x: Numbers, centres: Numbers, span: float) -> None:
+        count, self._range = len(x), x[-1] - x[0]
+        near = min(count, max(2, int(span * count + 1e-7)))
+        first = np.searchsorted(x[: count - near] + x[near:], 2 * centres)
+        self._centres = centres
+        self._reach = np.maximum(centres - x[first], x[first + near - 1] - centres)
+        self._starts = np.arange(count)
+        if count > _EXACT_UP_TO:
+            # A run is short both in its number of points and in its width.
+            steps = np.linspace(0, 1, min(count, int(_EXACT_UP_TO / 3 / min(span, 1))), False)
+            places = np.append(x[(steps * count).astype(int)], x[0] + steps * self._range)
+            edges = [np.searchsorted(x, places, side) for side in ("left", "right")]  # type: ignore[call-overload]
+            self._starts = np.unique(np.minimum(edges, count - 1))
+        sizes = np.diff(self._starts, append=count)
+        from_first = x - np.repeat(x[self._starts], sizes)
+        shifts = np.add.reduceat(from_first, self._starts) / sizes
+        self._means, self._offsets = x[self._starts] + shifts, from_first - np.repeat(shifts, sizes)
+
+    def heights(self, y: Numbers, weights: Numbers) -> Numbers:
+        """Each line's height at its centre; NaN where no point has weight."""
+        moment = weights * self._offsets
+        parts = (weights, weights * y, moment, moment * y, moment * self._offsets)
+        sums = np.column_stack([np.add.reduceat(part, self._starts) for part in parts])
+        step = max(1, _CELLS_AT_ONCE // len(sums))
+        batches = (slice(start, start + step) for start in range(0, len(self._centres), step))
+        return np.concatenate([self._fit(batch, sums) for batch in batches])
+
+    def _fit(self, batch: slice, sums: Numbers) -> Numbers:
+        distances = self._means - self._centres[batch, None]
+        kernel = _kernel(np.abs(distances), self._reach[batch, None], power=3)
+        total, sum_y, sum_x, sum_xy, sum_xx = (kernel @ sums).T
+        kernel *= distances
+        shift_x, shift_xy, cross = (kernel @ sums[:, :3]).T
+        shift_xx = (kernel * distances) @ sums[:, 0]
+        with np.errstate(all="ignore"):
+            mean_x, mean_y = (sum_x + shift_x) / total, sum_y / total
+            variance = (sum_xx + 2 * cross + shift_xx) / total - mean_x**2
+            slope = ((sum_xy + shift_xy) / total - mean_x * mean_y) / variance
+            return np.where(variance > (_EDGE * self._range) ** 2, mean_y - slope * mean_x, mean_y)
+
+
+def _kernel(distances: Numbers, reach: Numbers | float, power: int) -> Numbers:
+    """The bisquare weights for a `power` of 2, and the tricube weights for 3."""
+    with np.errstate(all="ignore"):
+        shares = distances / reach
+        rest = 1 - math.prod([shares] * power)
+        weights: Numbers = math.prod([rest] * power)  # type: ignore[assignment]
+    weights[distances > (1 - _EDGE) * reach] = 0.0
+    weights[distances <= _EDGE * reach] = 1.0
+    return weights
+
+
+def _anchors(x: Numbers, delta: float) -> Codes:
+    """Where to fit: from each anchor, the last point within `delta`, or else the next."""
+    anchors = [0]
+    while (here := x[anchors[-1]]) < x[-1]:
+        following, beyond = np.searchsorted(x, [here, here + delta], "right")
+        anchors.append(max(following, beyond - 1))
+    return np.array(anchors)
+
+
+def _ties(x: Numbers, anchors: Codes) -> Codes:
+    """The start and end of the run of equal values at each anchor."""
+    return np.column_stack([x.searchsorted(x[anchors]), x.searchsorted(x[anchors], "right")])

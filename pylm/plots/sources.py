@@ -1,0 +1,121 @@
+"""What to plot, read from vectors, a frame or a formula."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pylm.design.frames import build_frame
+from pylm.errors import ArgumentError, DataError, FormulaError, user_frame
+from pylm.models.fit import checked_scope
+from pylm.plots.colours import is_colour
+from pylm.plots.options import BY_POINT, Options, for_rows
+from pylm.rlang.columns import to_python, to_value
+from pylm.rlang.environment import Environment
+from pylm.rlang.evaluator import evaluate
+from pylm.rlang.tables import as_table, is_table
+from pylm.rlang.values import Factor, Matrix, Text, Value, take_rows
+from pylm.syntax.calls import argument_texts
+from pylm.syntax.formulas import Formula, formula_text, variable_names
+from pylm.syntax.parser import parse
+from pylm.syntax.terms import terms_of
+from pylm.syntax.tree import Name
+
+FORMULA_OPTIONS = ("data", "subset", "scope")
+
+
+class Variable(NamedTuple):
+    label: str
+    value: Value
+
+
+class Source(NamedTuple):
+    """Variables of one length. `response` is a formula's left side, to set against each of them."""
+
+    variables: list[Variable]
+    options: Options
+    response: Variable | None = None
+
+    def pairs(self) -> list[tuple[Variable, Variable]]:
+        """The x and y of each panel."""
+        *across, up = self.variables if self.response is None else [*self.variables, self.response]
+        index = Variable("Index", np.arange(1.0, len(up.value) + 1))
+        return [(x, up) for x in across or [index]]
+
+
+def read_source(x: object, y: object, options: Options) -> Source:
+    if isinstance(x, str | Formula):
+        if y is not None and "data" in options:
+            raise ArgumentError("after a formula comes the data, which were given twice")
+        return _from_formula(formula_text(x), options.get("data", y), options)
+    for name in FORMULA_OPTIONS:
+        if name in options:
+            raise ArgumentError(f"'{name}' goes with a formula, such as \"y ~ x\"")
+    if y is None and is_table(x):
+        table = as_table(x, "x")
+        if not table.names:
+            raise DataError("there is nothing to plot: the data have no columns")
+        return Source([Variable(name, table.column(name)) for name in table.names], options)
+    given = [x] if y is None else [x, y]
+    texts = argument_texts(user_frame()[0], len(given), given)
+    variables = [
+        Variable(text or str(getattr(thing, "name", None) or name), to_value(thing, name))
+        for text, thing, name in zip(texts, given, "xy", strict=False)
+    ]
+    label, first = variables[0]
+    if y is None and isinstance(first, Matrix) and first.values.shape[1] > 1:
+        return Source([Variable(f"{label}[,{k + 1}]", first.values[:, k]) for k in (0, 1)], options)
+    variables = [_one_column(variable) for variable in variables]
+    if len(first) != len(last := variables[-1].value):
+        raise DataError(f"'x' and 'y' lengths differ: {len(first)} and {len(last)}")
+    return Source(variables, options)
+
+
+def is_grouping(variable: Variable) -> bool:
+    return isinstance(variable.value, Factor | Text)
+
+
+def _from_formula(formula: str, data: object, options: Options) -> Source:
+    table = None if data is None else as_table(data)
+    environment = Environment(table, checked_scope(options.get("scope"), user_frame()[0]))
+    terms = terms_of(formula, None if table is None else table.names)
+    frame = build_frame(terms, environment, "na.omit", options.get("subset"))
+    used = sorted({variable for term in terms.terms for variable in term})
+    if not (used or terms.has_response):
+        raise FormulaError("the formula has no variable to plot")
+
+    def variable(position: int) -> Variable:
+        # Incomplete rows stay, since a line breaks at them.
+        value, rows = frame.variables[terms.labels[position]].value, frame.selected
+        expr = terms.variables[position]
+        label = expr.name if isinstance(expr, Name) else terms.labels[position]
+        return _one_column(Variable(label, value if rows is None else take_rows(value, rows)))
+
+    styles = {
+        name: _in_data(name, options[name], environment) for name in BY_POINT if name in options
+    }
+    options = for_rows({**options, **styles}, len(frame.data_index), frame.selected)
+    return Source(list(map(variable, used)), options, variable(0) if terms.has_response else None)
+
+
+def _in_data(name: str, given: Any, environment: Environment) -> Any:
+    """Text that is no colour or symbol, and mentions a column, is a quoted R expression."""
+    if not isinstance(given, str) or (len(given) < 2 if name == "pch" else is_colour(given)):
+        return given
+    try:
+        expr = parse(given)
+    except FormulaError:
+        return given
+    if not any(map(environment.is_column, variable_names(expr))):
+        return given
+    return to_python(evaluate(expr, environment).value)
+
+
+def _one_column(variable: Variable) -> Variable:
+    label, value = variable
+    if not isinstance(value, Matrix):
+        return variable
+    if value.values.shape[1] != 1:
+        raise DataError(f"'{label}' has {value.values.shape[1]} columns; plot one at a time")
+    return Variable(label, value.values[:, 0])

@@ -1,0 +1,71 @@
+"""R's ticks and their labels, which follow a zoom. Importing this module imports matplotlib."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from matplotlib import dates
+from matplotlib.axis import Axis
+from matplotlib.ticker import Formatter, Locator, NullLocator
+
+from pylm.plots.pretty import axis_ticks, log_axis_ticks
+from pylm.printing.numbers import format_number, format_numbers
+from pylm.rlang.values import SECONDS_IN, Times
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+class NumberTicks(Locator):
+    def __init__(self, log: bool) -> None:
+        self.log = log
+
+    def __call__(self) -> Any:
+        assert self.axis is not None
+        return self.tick_values(*sorted(self.axis.get_view_interval()))
+
+    def tick_values(self, vmin: float, vmax: float) -> Any:
+        return (log_axis_ticks if self.log else axis_ticks)(vmin, vmax)
+
+    def labels(self, values: Sequence[float]) -> list[str]:
+        return [text.strip() for text in format_numbers(values, 14)]
+
+
+class TimeTicks(NumberTicks):
+    """The axis counts days or seconds, as a model does, so that a fit's line lands in place."""
+
+    def __init__(self, times: Times) -> None:
+        super().__init__(log=False)
+        self.unit, self._zone = times.unit, times.zone or UTC
+        self._length = timedelta(seconds=SECONDS_IN[times.unit])
+        self._calendar = dates.AutoDateLocator(self._zone, minticks=3, maxticks=8)
+
+    def tick_values(self, vmin: float, vmax: float) -> Any:
+        ends: Any = (self._moment(vmin), self._moment(vmax))
+        moments = dates.num2date(self._calendar.tick_values(*ends))
+        return [(moment - _EPOCH) / self._length for moment in moments]
+
+    def labels(self, values: Sequence[float]) -> list[str]:
+        days = dates.date2num([self._moment(value) for value in values])
+        return list(dates.ConciseDateFormatter(self._calendar, self._zone).format_ticks(days))
+
+    def _moment(self, count: float) -> datetime:
+        return (_EPOCH + count * self._length).astimezone(self._zone)
+
+
+class _Labels(Formatter):
+    def __init__(self, ticks: NumberTicks) -> None:
+        self._ticks = ticks
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return format_number(x)
+
+    def format_ticks(self, values: list[float]) -> list[str]:
+        # The user may have put ticks of their own on the axis; these are labelled alike.
+        return self._ticks.labels(values) if len(values) else []
+
+
+def set_ticks(axis: Axis, times: Times | None) -> None:
+    ticks = NumberTicks(axis.get_scale() == "log") if times is None else TimeTicks(times)
+    axis.set_major_locator(ticks)
+    axis.set_major_formatter(_Labels(ticks))
+    axis.set_minor_locator(NullLocator())
