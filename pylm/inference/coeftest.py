@@ -70,7 +70,9 @@ def coeftest(
     variances = _variances(model_covariance(fit) if vcov is None else vcov, estimates)
     if df is None:
         df = math.inf if isinstance(fit, GeneralisedModel) else getattr(fit, "df_residual", 0)
-    df = df if df > 0 else math.inf
+    if not (isinstance(df, int | float | np.number) and df >= 0):
+        raise ArgumentError(f"'df' must be a number, zero or more, not {df!r}")
+    df = df or math.inf
     with np.errstate(invalid="ignore"):
         errors = np.sqrt(variances.to_numpy())
     names = list(variances.index)

@@ -125,7 +125,9 @@ def _profiled(fit: GeneralisedModel, column: int, level: float) -> Array:
     visited = {estimate: fit.estimates[others]}
 
     def excess(value: float) -> float:
-        rows = replace(fit.rows, offset=linear_predictor(held, fit.rows, np.array([value])))
+        rows = fit.all_rows.map(
+            lambda block: replace(block, offset=linear_predictor(held, block, np.array([value])))
+        )
         nearest = min(visited, key=lambda seen: abs(seen - value))
         start = visited[nearest] + drift * (value - nearest)
         try:

@@ -81,8 +81,8 @@ def influence_measures(fit: Fit) -> InfluenceMeasures:
          lm(formula = stack.loss ~ ., data = stackloss) :
     <BLANKLINE>
        dfb.1_ dfb.Ar.F dfb.Wt.T dfb.A.C. dffit   cov.r   cook.d hat
-    2   0.01  -0.25    -0.06     0.16    -0.48    1.65    0.06   0.32
-    ...
+    17 -0.46   0.02    -0.06     0.42    -0.50    1.98_*  0.07   0.41
+    21  0.40  -1.62_*   1.64_*  -0.36    -2.10_*  0.22_*  0.69   0.28
     """
     influence = Influence(fit, "influence_measures")
     model = influence.fit

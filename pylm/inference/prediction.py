@@ -16,6 +16,7 @@ from pylm.errors import warn
 from pylm.linalg.blocks import Array
 from pylm.linalg.leverage import covariance_root, outside_row_space, squared_lengths
 from pylm.linalg.panels import Panel, linear_predictor, sum_panels
+from pylm.linalg.triangle import upper_triangle
 from pylm.models.fit import LeastSquaresFit
 from pylm.models.glm import GeneralisedModel
 from pylm.printing.labels import row_labels, set_attributes
@@ -158,7 +159,7 @@ def _terms(fit: LeastSquaresFit, frame: ModelFrame, wanted: Wanted) -> tuple[Arr
         values[k] = linear_predictor(layout, block, estimates[columns])
         values[k] -= centre @ estimates[columns]
         if wanted.needs_errors:
-            narrow_root = np.linalg.qr(root[columns].T, mode="r").T
+            narrow_root = upper_triangle(root[columns].T).T
             variances[k] = squared_lengths(layout, block, narrow_root, centre)
     return values.T, variances.T, float(means @ estimates)
 

@@ -61,4 +61,5 @@ def _cubic_through(x: Array, y: Array, at: Array) -> Array:
         [(3, 6 * np.polyfit(x[end], y[end], 3)[0] if len(x) > 3 else 0.0)]
         for end in (slice(4), slice(-4, None))
     )
-    return np.asarray(make_interp_spline(x, y, bc_type=(left, right))(at))
+    spline = make_interp_spline(x, y, bc_type=(left, right))  # type: ignore[arg-type]
+    return np.asarray(spline(at))

@@ -9,12 +9,12 @@ import numpy as np
 
 from pylm.design.designs import learn_design
 from pylm.distributions import pchisq
-from pylm.errors import ArgumentError, DataError, match_choice, warn
+from pylm.errors import ArgumentError, DataError, LimitError, match_choice
 from pylm.inference.dispatch import refuse
 from pylm.inference.htest import HypothesisTest, written_name
 from pylm.inference.side_variables import side_frame, side_values
 from pylm.linalg.blocks import Array, Block
-from pylm.linalg.durbin_watson import exact_tails, normal_tails
+from pylm.linalg.durbin_watson import MOST_EXACT_ROWS, exact_tails, normal_tails
 from pylm.linalg.least_squares import least_squares
 from pylm.linalg.triangle import Triangle
 from pylm.models.fit import LeastSquaresFit
@@ -22,7 +22,7 @@ from pylm.models.glm import GeneralisedModel
 from pylm.models.lm import LinearModel, lm
 from pylm.printing.labels import named_vector
 from pylm.rlang.coercion import as_factor, as_numbers
-from pylm.rlang.values import Text
+from pylm.rlang.values import Factor, Text
 from pylm.syntax.formulas import Formula
 
 _TOL = 1e-7
@@ -105,20 +105,19 @@ def dwtest(
     frame = fit.frame
     if order_by is not None:
         time = side_values(fit, "order_by", order_by, data)[-1]
-        ranks = as_factor(time).codes if isinstance(time, Text) else getattr(time, "codes", None)
-        order = np.argsort(as_numbers(time) if ranks is None else ranks, kind="stable")
+        ranks = as_factor(time).codes if isinstance(time, Factor | Text) else as_numbers(time)
+        order = np.argsort(ranks, kind="stable")
         errors = errors[order]
         frame = replace(
             frame, positions=order if frame.positions is None else frame.positions[order]
         )
     errors = _at_most_one(errors)
     statistic = float(np.square(np.diff(errors)).sum() / (errors @ errors))
-    problem = fit.design.layout, fit.design.block(frame), triangle, statistic
     exact = frame.size < _EXACT_BELOW if exact is None else exact
-    tails = exact_tails(*problem) if exact else None
-    if exact and tails is None:
-        warn("exact p value cannot be computed, approximate p value will be used")
-    below, above = tails or normal_tails(*problem)
+    if exact and frame.size > MOST_EXACT_ROWS:
+        raise LimitError(f"an exact p-value takes at most {MOST_EXACT_ROWS} rows; omit exact=True")
+    tails = exact_tails if exact else normal_tails
+    below, above = tails(fit.design.layout, fit.design.block(frame), triangle, statistic)
     return HypothesisTest(
         "Durbin-Watson test",
         written_name(formula, "fit"),

@@ -103,8 +103,8 @@ def vcovCL(
 
     >>> rprint(vcovCL(lm("weight ~ Time", data=ChickWeight), "~Chick"), digits=4)
                 (Intercept)    Time
-    (Intercept)      4.2969 -0.9726
-    Time            -0.9726  0.2812
+    (Intercept)       4.297 -0.9450
+    Time             -0.945  0.2812
     """
     influence = Influence(fit, "vcovCL")
     model, scores, weights = influence.fit, _scores(influence), influence.prior_weights

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from pylm.design.frames import ModelFrame, assemble
-from pylm.errors import ArgumentError, DataError, did_you_mean, user_frame
+from pylm.errors import ArgumentError, DataError, user_frame
 from pylm.inference.choices import on_rows_in_use, row_values
 from pylm.models.fit import Fit
 from pylm.rlang.environment import Environment
@@ -28,9 +28,6 @@ def side_frame(fit: Fit, argument: str, formula: str | Formula, data: object) ->
     variables = {}
     for position in range(terms.has_response, len(terms.labels)):
         label = terms.labels[position]
-        if data is None and label.isidentifier() and not environment.has(label):
-            hint = did_you_mean(label, () if table is None else table.names)
-            raise DataError(f"the fit's data have no '{label}'; pass data= with it{hint}")
         whole = evaluate(terms.variables[position], environment)
         value = on_rows_in_use(label, whole.value, fit.frame, index)
         variables[label] = whole._replace(value=_complete(f"{argument}: {label}", value))

@@ -9,6 +9,7 @@ import numpy as np
 from pylm.errors import ArgumentError, FitError, warn
 from pylm.inference.dispatch import refuse
 from pylm.linalg.blocks import Array
+from pylm.linalg.triangle import upper_triangle
 from pylm.models.fit import Fit, LeastSquaresFit
 from pylm.printing.labels import matrix_frame, named_vector
 
@@ -45,4 +46,4 @@ def vif(fit: Fit) -> Any:
 
 
 def _log_volume(columns: Array) -> float:
-    return float(np.log(np.abs(np.linalg.qr(columns, mode="r").diagonal())).sum())
+    return float(np.log(np.abs(upper_triangle(columns).diagonal())).sum())

@@ -16,50 +16,47 @@ from pylm.linalg.leverage import covariance_root
 from pylm.linalg.panels import map_panels
 from pylm.linalg.triangle import Triangle
 
-_NODES = 15
-_MOST_EXACT_ROWS = 1000
-_ALWAYS_ACCURATE_BELOW = 100
+MOST_EXACT_ROWS = 2000
 _ROWS_AT_ONCE = 4096
+_SHARES = special.expit(np.arange(-9, 9, 0.2))
+_STEP = 0.125
+_NODES = np.arange(_STEP / 2, 32, _STEP)
 
 
 def exact_tails(
     layout: Layout, block: Block, triangle: Triangle, statistic: float
-) -> tuple[float, float] | None:
-    """By Pan's (1968) method; None where its alternating sum has lost its accuracy."""
-    if block.size > _MOST_EXACT_ROWS:
-        return None
+) -> tuple[float, float]:
+    """From the eigenvalues of A on the space of the residuals, which takes an n × n matrix."""
+    if block.size - triangle.rank == 1:
+        return 1.0, 1.0  # The statistic can take only one value.
     basis = _orthonormal_columns(layout, block, triangle).T
     steps = np.diff(np.linalg.qr(basis, mode="complete").Q[:, triangle.rank :], axis=0)
     weights = np.linalg.eigvalsh(steps.T @ steps) - statistic
-    flipped = np.count_nonzero(weights < 0) > np.count_nonzero(weights > 0)
-    weights = -weights[::-1] if flipped else weights
-    tail = _negative_chance(weights, _NODES)
-    if block.size >= _ALWAYS_ACCURATE_BELOW:
-        tail, rough = (_negative_chance(weights, nodes * _NODES) for nodes in (16, 8))
-        if not math.isclose(tail, rough, rel_tol=1e-5):
-            return None
-    if not 0 <= tail <= 1:
-        return None
-    return (1 - tail, tail) if flipped else (tail, 1 - tail)
+    if weights.sum() > 0:
+        return (below := negative_chance(weights)), 1 - below
+    return 1 - (above := negative_chance(-weights)), above
 
 
-def _negative_chance(weights: Array, nodes: int) -> float:
-    """P(Σ wᵢ zᵢ² < 0) for standard normal z and ascending weights.
+def negative_chance(weights: Array) -> float:
+    """P(Σ wᵢ zᵢ² < 0) for independent standard normal z.
 
-    It is an alternating sum of integrals between pairs of negative weights. Each integrand has
-    inverse square roots at both ends, which is the form for Gauss-Chebyshev quadrature.
+    This inverts the moment generating function M along a vertical line near the saddle point of
+    M(s) / s. There nothing cancels, so even the smallest chance keeps its digits.
     """
-    count = np.count_nonzero(weights < 0)
-    cosines = np.cos((np.arange(nodes) + 0.5) * np.pi / nodes)
-    total = 0.0
-    for first in range(0, count, 2):
-        ends = [first, first + 1] if first + 1 < count else [first]
-        low, high = weights[first], weights[first + 1] if len(ends) == 2 else 0.0
-        y = (low + high) / 2 + (high - low) / 2 * cosines
-        with np.errstate(all="ignore"):
-            ratios = np.abs(y / (y - np.delete(weights, ends)[:, None]))
-            total += (-1) ** (first // 2) * float(np.exp(np.log(ratios).sum(axis=0) / 2).mean())
-    return total
+    if weights.min() >= 0:
+        return 0.0
+    # On the real axis s = share / (2 min w), and M has a singularity at a share of one.
+    scaled = np.outer(_SHARES, weights / weights.min())
+    log_m = -np.log1p(-scaled).sum(axis=1) / 2
+    best = np.argmin(log_m - np.log(_SHARES))
+    rates = scaled[best] / (1 - scaled[best])
+    width = 1 / math.sqrt(1 + rates @ rates / 2)
+    heights = width * np.sinh(_NODES)
+    angles = np.outer(heights, rates)
+    size = np.exp(-np.log1p(angles**2).sum(axis=1) / 4) / np.hypot(1, heights)
+    phase = np.arctan(angles).sum(axis=1) / 2 - np.arctan(heights)
+    integral = (size * np.cos(phase)) @ np.cosh(_NODES) * width * _STEP
+    return float(np.exp(log_m[best]) * integral / np.pi)
 
 
 def normal_tails(
@@ -73,10 +70,10 @@ def normal_tails(
         steps = np.diff(_orthonormal_columns(layout, part, triangle))
         own, bends = steps[:, :_ROWS_AT_ONCE], np.diff(steps)
         projected += own @ own.T
-        curvature += np.vdot(bends, bends)
+        curvature += float(np.vdot(bends, bends))
         if start == 0:
-            curvature += steps[:, 0] @ steps[:, 0]
-    curvature += steps[:, -1] @ steps[:, -1]
+            curvature += float(steps[:, 0] @ steps[:, 0])
+    curvature += float(steps[:, -1] @ steps[:, -1])
     trace = 2 * (n - 1) - np.trace(projected)
     trace_of_square = 2 * (3 * n - 4) - 2 * curvature + np.vdot(projected, projected)
     with np.errstate(all="ignore"):

@@ -41,7 +41,4 @@ def _shorten(name: str, length: int) -> str:
                 if excess > 0 and goes(word[place]) and (not only_last or place == len(word) - 1):
                     del word[place]
                     excess -= 1
-    # Room that is left over keeps the first spaces.
-    return " ".join(map("".join, words[: max(0, -excess) + 1])) + "".join(
-        map("".join, words[max(0, -excess) + 1 :])
-    )
+    return ("" if len(name.strip()) > length else " ").join(map("".join, words))

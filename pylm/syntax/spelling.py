@@ -8,10 +8,13 @@ from numbers import Real
 from types import FrameType, ModuleType
 
 from pylm.syntax.literals import is_syntactic
+from pylm.syntax.parser import parse
 from pylm.syntax.tree import Argument, Call, Expr, Keyword, Name, Number, String, Unary, Verbatim
 
 # The keywords of these are the user's names, not parameters.
 _COLLECTORS = frozenset({"list", "c", "data.frame"})
+_MODELS = frozenset({"lm", "glm", "aov", "nls", "rq", "theil.sen", "knn"})
+_CODE_ARGUMENTS = frozenset({"formula", "subset", "weights", "offset"})
 _LONGEST_SPELLED = 20
 
 
@@ -99,8 +102,13 @@ def _spell_call(node: ast.Call, source: str, frame: FrameType) -> Call | None:
     if function not in _COLLECTORS:
         labels = [r_name(label) for label in labels]
     values = [*node.args, *(keyword.value for keyword in node.keywords)]
-    spelled = (spell_source(value, source, frame) for value in values)
-    return Call(function, tuple(map(Argument, spelled, [*[None] * len(node.args), *labels])))
+    spelled = [spell_source(value, source, frame) for value in values]
+    names = [*[None] * len(node.args), *labels]
+    for place, (name, value) in enumerate(zip(names, spelled, strict=True)):
+        is_code = name in _CODE_ARGUMENTS or (place == 0 and name is None)
+        if function in _MODELS and is_code and isinstance(value, String):
+            spelled[place] = parse(value.value)
+    return Call(function, tuple(map(Argument, spelled, names)))
 
 
 def _string_keys(keys: list[ast.expr | None]) -> list[str]:
