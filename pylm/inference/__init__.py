@@ -1,6 +1,6 @@
 """One module for each verb, with its result type and its layout."""
 
-from pylm.inference import robust  # noqa: F401  (it registers methods)
+from pylm.inference import nonlinear, robust  # noqa: F401  (they register methods)
 from pylm.inference.anova import anova
 from pylm.inference.augment import augment
 from pylm.inference.coeftest import coeftest

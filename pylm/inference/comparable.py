@@ -1,8 +1,10 @@
 """Fits can be compared only when they explain the same response on the same rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 from pylm.design.frames import ModelFrame
 from pylm.errors import ArgumentError, DataError
@@ -10,6 +12,7 @@ from pylm.inference.dispatch import refuse
 from pylm.linalg.blocks import Array
 from pylm.models.fit import Fit
 from pylm.models.glm import GeneralisedModel
+from pylm.models.nls import NonlinearModel
 from pylm.models.request import numeric_response
 from pylm.syntax.deparse import deparse
 from pylm.syntax.terms import sides
@@ -42,12 +45,12 @@ def check_comparable(fits: Sequence[Fit], in_order: bool = False) -> None:
                 f"models were not all fitted to the same size of dataset: {pair} have"
                 f" {first.nobs} and {fit.nobs} rows; {SAME_ROWS_ADVICE}"
             )
-        ours, theirs = _observations(first), _observations(fit)
-        if _other_rows(first.frame, fit.frame) or not _same(ours[0], theirs[0], in_order):
+        same_rows, same_weights = _agreement(first, fit, in_order)
+        if not same_rows:
             raise DataError(
                 f"{pair} were fitted to different rows, though to as many; {SAME_ROWS_ADVICE}"
             )
-        if not _same(ours[1], theirs[1], in_order):
+        if not same_weights:
             raise DataError(f"{pair} were fitted with different weights")
 
 
@@ -58,12 +61,36 @@ def _errors_text(fit: Fit) -> str:
     return "gaussian"
 
 
-def _observations(fit: Fit) -> tuple[Array, Array]:
-    """The response and the weights, of the rows that have some weight."""
+def _agreement(first: Fit, second: Fit, in_order: bool) -> tuple[bool, bool]:
+    """Whether two fits have the same rows and response, and whether the same weights."""
+    if not (first.frame.in_memory and second.frame.in_memory):
+        table, rows, response, weights = _checksums(first) == _checksums(second)
+        return bool(response and (rows or not table)), bool(weights)
+    ours, theirs = (_reader(fit)(fit.frame) for fit in (first, second))
+    same_rows = not _other_rows(first.frame, second.frame) and _same(ours[0], theirs[0], in_order)
+    return same_rows, _same(ours[1], theirs[1], in_order)
+
+
+def _checksums(fit: Fit) -> NDArray[np.uint64]:
+    """Of the labels of all rows and of those in use, the response and the weights, in any order."""
+    read = _reader(fit)
+
+    def of_part(part: ModelFrame) -> NDArray[np.uint64]:
+        columns = (part.data_index, part.index, *(pd.Series(each + 0.0) for each in read(part)))
+        hashes = (pd.util.hash_pandas_object(column, index=False) for column in columns)
+        return np.array([each.to_numpy().sum() for each in hashes], np.uint64)
+
+    return fit.frame.reduce(of_part, np.add)
+
+
+def _reader(fit: Fit) -> Callable[[ModelFrame], tuple[Array, Array]]:
+    """What gives the response and the weights, of the rows that have some weight."""
     if isinstance(fit, GeneralisedModel):
-        response, weights = fit.rows.responses[0], fit.rows.weights
-    else:
-        response, weights = numeric_response(fit.frame), fit.frame.weights
+        return fit.of_rows(lambda rows: _weighted(rows.block.responses[0], rows.block.weights))
+    return lambda part: _weighted(numeric_response(part), part.weights)
+
+
+def _weighted(response: Array, weights: Array | None) -> tuple[Array, Array]:
     if weights is None:
         return response, np.broadcast_to(1.0, len(response))
     return response[weights > 0], weights[weights > 0]

@@ -12,6 +12,7 @@ from pylm.inference.dispatch import Verb, refuse
 from pylm.inference.glm_summary import GeneralisedSummary, summarise_glm
 from pylm.inference.influence_measures import InfluenceMeasures, InfluentialRows, marked_rows
 from pylm.inference.lm_summary import LinearSummary, summarise_lm, summarise_responses
+from pylm.inference.nls_summary import NonlinearSummary, summarise_nls
 from pylm.inference.quantile_summary import (
     QuantileSummaries,
     QuantileSummary,
@@ -22,6 +23,7 @@ from pylm.inference.slope_summary import LineSummary, summarise_line
 from pylm.models.aov import AnalysisOfVariance
 from pylm.models.glm import GeneralisedModel
 from pylm.models.lm import LinearModel, MultipleResponses
+from pylm.models.nls import NonlinearModel
 from pylm.models.rq import MultipleQuantiles, QuantileModel
 from pylm.models.theil_sen import TheilSenLine
 from pylm.printing.report import Report
@@ -34,6 +36,7 @@ summary_verb.register(AnalysisOfVariance)(VarianceSummary)
 summary_verb.register(GeneralisedModel)(summarise_glm)
 summary_verb.register(InfluenceMeasures)(marked_rows)
 summary_verb.register(MultipleResponses)(summarise_responses)
+summary_verb.register(NonlinearModel)(summarise_nls)
 summary_verb.register(QuantileModel)(summarise_rq)
 summary_verb.register(MultipleQuantiles)(summarise_quantiles)
 summary_verb.register(TheilSenLine)(summarise_line)
@@ -57,6 +60,8 @@ def summary(
 def summary(
     x: MultipleQuantiles, *, se: str = ..., covariance: bool = ..., hs: bool = ...
 ) -> QuantileSummaries: ...
+@overload
+def summary(x: NonlinearModel, *, correlation: bool = ...) -> NonlinearSummary: ...
 @overload
 def summary(x: TheilSenLine, *, level: float = ...) -> LineSummary: ...
 @overload

@@ -13,6 +13,7 @@ from pylm.models.families import (
 from pylm.models.glm import glm
 from pylm.models.knn import knn
 from pylm.models.lm import lm
+from pylm.models.nls import nls
 from pylm.models.rq import rq
 from pylm.models.theil_sen import theil_sen
 
@@ -25,6 +26,7 @@ __all__ = [
     "inverse_gaussian",
     "knn",
     "lm",
+    "nls",
     "poisson",
     "quasibinomial",
     "quasipoisson",

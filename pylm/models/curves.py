@@ -1,0 +1,182 @@
+"""A nonlinear model as a function of its parameters, with forward-mode derivatives."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from pylm.linalg.blocks import Array, Integers
+
+EPSILON = sys.float_info.epsilon
+CENTRAL_STEP = EPSILON ** (1 / 3)
+# The shares of a function's size between which a central difference is neither noisy nor bent.
+_LEAST_CHANGE, _MOST_CHANGE = 1e-7, 1e-3
+_ONE, _MINUS_ONE = np.ones(1), -np.ones(1)
+
+
+class Dual(NamedTuple):
+    """Values, and their slopes in each parameter that they depend on. One may serve all rows."""
+
+    value: Array
+    slopes: Mapping[int, Array]
+
+    def on(self, rows: slice) -> Dual:
+        def part(column: Array) -> Array:
+            return column if len(column) == 1 else column[rows]
+
+        return Dual(part(self.value), {j: part(slope) for j, slope in self.slopes.items()})
+
+
+class Rule:
+    """A function, and its slope in each input given the result and the inputs."""
+
+    def __init__(self, compute: np.ufunc, *partials: Callable[..., Array]) -> None:
+        self.compute, self.partials = compute, partials
+
+    def chain(self, inputs: Sequence[Dual]) -> Dual:
+        values = [each.value for each in inputs]
+        result = self.compute(*values)
+        slopes: dict[int, Array] = {}
+        for partial, each in zip(self.partials, inputs, strict=True):
+            outer = partial(result, *values) if each.slopes else _ONE
+            for j, inner in each.slopes.items():
+                slope = inner if outer is _ONE else outer if inner is _ONE else outer * inner
+                slopes[j] = slopes[j] + slope if j in slopes else slope
+        return Dual(result, slopes)
+
+
+RULES = {
+    "+": Rule(np.add, lambda y, a, b: _ONE, lambda y, a, b: _ONE),
+    "-": Rule(np.subtract, lambda y, a, b: _ONE, lambda y, a, b: _MINUS_ONE),
+    "*": Rule(np.multiply, lambda y, a, b: b, lambda y, a, b: a),
+    "/": Rule(np.divide, lambda y, a, b: 1 / b, lambda y, a, b: -y / b),
+    "^": Rule(np.power, lambda y, a, b: b * a ** (b - 1), lambda y, a, b: y * np.log(a + (a == 0))),
+    "unary +": Rule(np.positive, lambda y, x: _ONE),
+    "unary -": Rule(np.negative, lambda y, x: _MINUS_ONE),
+    "I": Rule(np.positive, lambda y, x: _ONE),
+    "abs": Rule(np.abs, lambda y, x: np.copysign(1.0, x)),
+    "sqrt": Rule(np.sqrt, lambda y, x: 0.5 / y),
+    "exp": Rule(np.exp, lambda y, x: y),
+    "expm1": Rule(np.expm1, lambda y, x: np.exp(x)),
+    "log": Rule(np.log, lambda y, x: 1 / x),
+    "log2": Rule(np.log2, lambda y, x: 1 / (x * math.log(2))),
+    "log10": Rule(np.log10, lambda y, x: 1 / (x * math.log(10))),
+    "log1p": Rule(np.log1p, lambda y, x: 1 / (1 + x)),
+    "sin": Rule(np.sin, lambda y, x: np.cos(x)),
+    "cos": Rule(np.cos, lambda y, x: -np.sin(x)),
+    "tan": Rule(np.tan, lambda y, x: 1 + y * y),
+    "asin": Rule(np.arcsin, lambda y, x: 1 / np.sqrt(1 - x * x)),
+    "acos": Rule(np.arccos, lambda y, x: -1 / np.sqrt(1 - x * x)),
+    "atan": Rule(np.arctan, lambda y, x: 1 / (1 + x * x)),
+    "sinh": Rule(np.sinh, lambda y, x: np.cosh(x)),
+    "cosh": Rule(np.cosh, lambda y, x: np.sinh(x)),
+    "tanh": Rule(np.tanh, lambda y, x: np.cosh(x) ** -2),
+}
+
+
+class Fixed(NamedTuple):
+    """A part of the model that has no parameter."""
+
+    column: Array
+
+    def values(self, points: Array) -> Array:
+        return self.column
+
+    def dual(self, point: Array) -> Dual:
+        return Dual(self.column, {})
+
+
+class Free:
+    """A parameter: the same one for all rows, or one for each, as in ``b[group]``."""
+
+    def __init__(self, positions: Integers) -> None:
+        self._positions = positions
+        self._slopes = (
+            {positions.item(): _ONE}
+            if len(positions) == 1
+            else {j: positions == j for j in np.unique(positions).tolist()}
+        )
+
+    def values(self, points: Array) -> Array:
+        return points.take(self._positions, axis=1)
+
+    def dual(self, point: Array) -> Dual:
+        return Dual(point.take(self._positions), self._slopes)
+
+
+class Opaque(NamedTuple):
+    """A part that no rule covers, such as a call of the user's function."""
+
+    function: Callable[[Array], Array]
+    positions: Sequence[int]
+
+    def values(self, points: Array) -> Array:
+        return np.array([self.function(point) for point in points])
+
+    def dual(self, point: Array) -> Dual:
+        value = self.function(point)
+        return Dual(value, {j: self._difference(point, value, j) for j in self.positions})
+
+    def _difference(self, point: Array, value: Array, j: int) -> Array:
+        """A central difference. A parameter's size is only a first guess at a fitting step."""
+        size = abs(point[j])
+        step = CENTRAL_STEP * (size or 1.0)
+        slope, change = self._secant(point, value, j, step)
+        if change < _LEAST_CHANGE or change > _MOST_CHANGE:
+            fitting = step * CENTRAL_STEP / change
+            step = np.clip(fitting, 1e4 * EPSILON * size, CENTRAL_STEP * max(size, 1.0))
+            slope, _ = self._secant(point, value, j, step)
+        return slope
+
+    def _secant(self, point: Array, value: Array, j: int, step: float) -> tuple[Array, float]:
+        ends = np.array([point, point])
+        ends[:, j] += (-step, step)
+        below, above = self.values(ends)
+        slope = (above - below) / (ends[1, j] - ends[0, j])
+        # At the edge of the function's domain, only one side can be used.
+        for one_sided in ((above - value) / step, (value - below) / step):
+            slope = np.where(np.isfinite(slope), slope, one_sided)
+        moved = np.maximum(np.abs(above - value), np.abs(below - value))
+        return slope, np.divide(moved.max(), np.abs(value).max())
+
+
+Step: TypeAlias = Rule | Fixed | Free | Opaque
+
+
+class Curve:
+    """The model's `steps`, each rule after its inputs. A point has a value for each parameter."""
+
+    def __init__(self, steps: Sequence[Step]) -> None:
+        self._steps = steps
+        self.is_opaque = any(isinstance(step, Opaque) for step in steps)
+
+    def values(self, points: Array) -> Array:
+        """A row of fitted values for each row of `points`."""
+        stack: list[Array] = []
+        for step in self._steps:
+            if isinstance(step, Rule):
+                first = -len(step.partials)
+                stack[first:] = [step.compute(*stack[first:])]
+            else:
+                stack.append(step.values(points))
+        return stack[0]
+
+    def at(self, point: Array) -> Array:
+        return self.values(point[None]).ravel()
+
+    def duals(self, point: Array, parts: Iterable[slice]) -> Iterator[Dual]:
+        """The fitted values and their slopes, on each part of the rows in turn."""
+        steps = [step if isinstance(step, Rule) else step.dual(point) for step in self._steps]
+        for rows in parts:
+            stack: list[Dual] = []
+            for step in steps:
+                if isinstance(step, Rule):
+                    first = -len(step.partials)
+                    stack[first:] = [step.chain(stack[first:])]
+                else:
+                    stack.append(step.on(rows))
+            yield stack[0]
