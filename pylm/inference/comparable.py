@@ -1,6 +1,7 @@
 """Fits can be compared only when they explain the same response on the same rows."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -76,7 +77,11 @@ def _checksums(fit: Fit) -> NDArray[np.uint64]:
     read = _reader(fit)
 
     def of_part(part: ModelFrame) -> NDArray[np.uint64]:
-        columns = (part.data_index, part.index, *(pd.Series(each + 0.0) for each in read(part)))
+        columns: Any = (
+            part.data_index,
+            part.index,
+            *(pd.Series(each + 0.0) for each in read(part)),
+        )
         hashes = (pd.util.hash_pandas_object(column, index=False) for column in columns)
         return np.array([each.to_numpy().sum() for each in hashes], np.uint64)
 
@@ -87,6 +92,8 @@ def _reader(fit: Fit) -> Callable[[ModelFrame], tuple[Array, Array]]:
     """What gives the response and the weights, of the rows that have some weight."""
     if isinstance(fit, GeneralisedModel):
         return fit.of_rows(lambda rows: _weighted(rows.block.responses[0], rows.block.weights))
+    if isinstance(fit, NonlinearModel):
+        return lambda part: _weighted(fit.response, part.weights)
     return lambda part: _weighted(numeric_response(part), part.weights)
 
 

@@ -16,17 +16,22 @@ from pylm.printing.numbers import format_number
 from pylm.settings import current
 
 CONVERGED, SINGULAR, STEP_TOO_SMALL, TOO_MANY_STEPS, NOT_FINITE = range(5)
-_FOUR_DIGITS = 1e-4
+# A little under 1e-4, because the distance that is held to it is an estimate.
+_FOUR_DIGITS = 8e-5
+_MOST_STEPS_LEFT = 20
+# An estimate under this share of its standard error has no digits of its own to get right.
+_AS_GOOD_AS_ZERO = 0.1
 
 
 class Stop(NamedTuple):
-    """Where the iteration ended, and why. The first four codes are R's."""
+    """Where the iteration ended (`last`, which came after `before`), and why, with R's codes."""
 
     last: Linearised
     iterations: int
     offset: float
     code: int
     reason: str
+    before: Linearised | None = None
 
 
 def gauss_newton(
@@ -38,14 +43,15 @@ def gauss_newton(
 ) -> Stop:
     floor = residual_floor(problem, here, control)
     factor, offset, evaluations = 1.0, -1.0, count(1)
+    before = None
     if trace:
         show(here, here.offset(floor), control)
     for iteration in range(control.maxiter):
         if here.target is None:
             return Stop(here, iteration, offset, SINGULAR, "singular gradient")
         offset = here.offset(floor)
-        if offset <= control.tol and has_settled(problem, here, control):
-            return Stop(here, iteration, offset, CONVERGED, "converged")
+        if offset <= control.tol and has_settled(problem, here, before, control):
+            return Stop(here, iteration, offset, CONVERGED, "converged", before)
         for attempt in count(1):
             if factor < control.minFactor:
                 reason = (
@@ -63,7 +69,7 @@ def gauss_newton(
             if there.length <= here.length:
                 break
             factor /= 2
-        here, factor = there, min(2 * factor, 1.0)
+        before, here, factor = here, there, min(2 * factor, 1.0)
         if trace:
             show(here, here.offset(floor), control)
     reason = f"number of iterations exceeded maximum of {control.maxiter}"
@@ -75,19 +81,32 @@ def residual_floor(problem: Problem, here: Linearised, control: Control) -> floa
     return control.scaleOffset * math.sqrt(len(problem.response) - len(here.point))
 
 
-def has_settled(problem: Problem, here: Linearised, control: Control) -> bool:
-    """Whether another step would leave four digits of each estimate, or of its standard error.
+def has_settled(
+    problem: Problem, here: Linearised, before: Linearised | None, control: Control
+) -> bool:
+    """Whether all further steps would leave four digits of each estimate as they are.
 
-    With many rows, the relative offset can be small before that. A looser `control` asks for less.
+    The relative offset can be small before that, when there are many rows or the steps shrink
+    slowly. A looser `control` asks for less.
     """
     assert here.target is not None
-    share = max(_FOUR_DIGITS, 10 * control.tol)
-    moves = np.abs(here.target - here.point)
-    if control.scaleOffset or (moves <= share * np.abs(here.point)).all():
+    share = _FOUR_DIGITS * max(1.0, control.tol / Control().tol)
+    moves, sizes = np.abs(here.target - here.point), np.abs(here.point)
+    if control.scaleOffset or (moves * _MOST_STEPS_LEFT <= share * sizes).all():
         return True
     sigma = here.rest / math.sqrt(max(len(problem.response) - len(here.point), 1))
     errors = here.triangle.spread(here.triangle.standard_errors(sigma), np.inf)
-    return bool((moves <= share * np.maximum(np.abs(here.point), errors)).all())
+    sizes = np.maximum(sizes, _AS_GOOD_AS_ZERO * errors)
+    return bool((moves * _steps_left(here, before) <= share * sizes).all())
+
+
+def _steps_left(here: Linearised, before: Linearised | None) -> float:
+    """The distance to the minimum in units of the next step, if steps shrink geometrically."""
+    if before is None or before.target is None or here.target is None:
+        return 1.0
+    taken = here.triangle.factor @ (here.point - before.point)
+    shrinkage = here.triangle.factor @ (before.target - before.point - (here.target - here.point))
+    return float(np.fmin(np.abs((taken @ taken) / (taken @ shrinkage)), _MOST_STEPS_LEFT))
 
 
 def show(here: Linearised, offset: float, control: Control) -> None:

@@ -48,6 +48,10 @@ class Convergence(NamedTuple):
     stopMessage: str
     fallback: str = ""
 
+    @classmethod
+    def of(cls, stop: Stop) -> Convergence:
+        return cls(stop.code == CONVERGED, stop.iterations, stop.offset, stop.code, stop.reason)
+
 
 @dataclass(frozen=True, eq=False)
 class Solver:
@@ -70,7 +74,7 @@ class Solver:
                 stop = stop._replace(reason="its end point failed a check with exact derivatives")
             elif self.control.warnOnly and stop.code != NOT_FINITE:
                 warn(stop.reason)
-                return stop.last, Convergence(False, *stop[1:])
+                return stop.last, Convergence.of(stop)
             return self._rescue(stop)
 
     @property
@@ -107,14 +111,12 @@ class Solver:
                 True, stop.iterations + steps, self._offset(last), code, message
             )
         if exact is not last:
-            # The differences met the test, so twice its allowance leaves room for their noise.
-            lenient = self.control._replace(tol=2 * max(self.control.tol, Control().tol))
-            if not has_settled(self.problem, exact, lenient):
+            if not has_settled(self.problem, exact, stop.before, self.control):
                 return None
             rough, true = last.triangle.standard_errors(), exact.triangle.standard_errors()
             if len(rough) != len(true) or np.abs(rough / true - 1).max() > _MOST_DISAGREEMENT:
                 last = exact
-        return last, Convergence(True, *stop[1:])
+        return last, Convergence.of(stop)
 
     def _rescue(self, stop: Stop) -> tuple[Linearised, Convergence]:
         """The first minimum that a trust region finds, if no lower point has been seen."""
