@@ -12,7 +12,7 @@ import pandas as pd
 from pylm.design.missing import missing_values_error
 from pylm.design.subsets import Selection, select_rows
 from pylm.errors import ArgumentError, DataError, warn
-from pylm.linalg.blocks import Block, Picked, Rows
+from pylm.linalg.blocks import Block, MappableRows, Picked
 from pylm.printing.labels import matrix_frame, named_vector, rows_index
 from pylm.rlang.coercion import as_factor, as_numbers, drop_unused_levels
 from pylm.rlang.environment import Environment
@@ -157,7 +157,7 @@ class ModelFrame:
         """Summarise each part, which may have no rows in use, and merge in a fixed order."""
         return summarise(self)
 
-    def rows(self, encode: Callable[[ModelFrame], Block]) -> Rows:
+    def rows(self, encode: Callable[[ModelFrame], Block]) -> MappableRows:
         """The rows in use, as the engine reads them."""
         return encode(self)
 
@@ -170,7 +170,7 @@ class ModelFrame:
         return named_vector(compute(self), self.index)
 
     def lazily(self, compute: Callable[[ModelFrame], T]) -> T:
-        """A Series or DataFrame by row, which for a Dask frame is Dask's and not yet computed."""
+        """A Series or DataFrame by row, or a dict of them. On a Dask frame, each is Dask's."""
         return compute(self)
 
     def each_row(self, compute: Callable[[ModelFrame], Numbers]) -> pd.Series[float]:

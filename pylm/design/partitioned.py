@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, TypeVar
+from operator import itemgetter
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -14,15 +15,17 @@ from pylm.design.census import Census
 from pylm.design.frames import OFFSET, WEIGHTS, ModelFrame, assemble
 from pylm.design.subsets import Selection, select_rows
 from pylm.errors import ArgumentError, DataError, PylmError, held_warnings, needs_memory
-from pylm.linalg.blocks import Block, Rows
+from pylm.linalg.blocks import Block, MappableRows
 from pylm.printing.labels import is_default_index, named_vector, rows_index
+from pylm.rlang.coercion import recode
 from pylm.rlang.environment import Environment
 from pylm.rlang.evaluator import Evaluated
 from pylm.rlang.examples import example_of
 from pylm.rlang.operands import without_rows
-from pylm.rlang.partitions import PartitionedTable, as_data, merge_present
+from pylm.rlang.partitions import PartitionedTable, as_data, merge_present, restore_table
 from pylm.rlang.plans import Known, variables_read
 from pylm.rlang.rehearsal import PartitionedColumn, Planned, evaluate_together
+from pylm.rlang.selection import Sample
 from pylm.rlang.tables import Table
 from pylm.rlang.values import Factor, Logical, Numbers, Text, Value
 from pylm.rlang.whole import Column
@@ -86,6 +89,10 @@ class PartitionedFrame(ModelFrame):
         self._guess: Census | None = None
         self._likely_size = 0
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        counts = self.size, self.omitted, self.observations, self.weight_range
+        return restore_frame, (self.terms, dict(self.variables), self.na_action, *counts)
+
     def __repr__(self) -> str:
         return f"PartitionedFrame({', '.join(self.variables)})"
 
@@ -119,7 +126,7 @@ class PartitionedFrame(ModelFrame):
         return self.census.weight_range
 
     @property
-    def infinite(self) -> Sequence[str]:  # type: ignore[override]
+    def infinite(self) -> Sequence[str]:
         return self.census.infinite
 
     def levels(self, label: str) -> Factor:
@@ -127,7 +134,7 @@ class PartitionedFrame(ModelFrame):
         value: Value = Text(np.arange(len(seen)), seen)
         if isinstance(like, Factor):
             levels = tuple(dict.fromkeys((*like.levels, *seen)))
-            value = replace(like, codes=pd.Index(levels).get_indexer(list(seen)), levels=levels)
+            value = replace(like, codes=recode(np.arange(len(seen)), seen, levels), levels=levels)
         variables = {label: Evaluated(value, plan)}
         one_of_each = assemble(self.terms, variables, pd.RangeIndex(len(seen)), None, "na.omit")
         return one_of_each.levels(label)
@@ -155,12 +162,8 @@ class PartitionedFrame(ModelFrame):
         return job()
 
     def reduce(self, summarise: Callable[[ModelFrame], Any], merge: Callable[[T, T], T]) -> T:
-        guess, recipe, count = (
-            None if self._census else self._guess,
-            self._recipe,
-            self._table.count,
-        )
-        if guess is None:
+        guess, recipe, count = self._guess, self._recipe, self._table.count
+        if self._census or guess is None:
             return self._pass(lambda part: summarise(recipe.on(part)), merge)
         guess = guess._replace(sample=guess.sample.thinned(1))
 
@@ -173,8 +176,7 @@ class PartitionedFrame(ModelFrame):
         )
         if not guess.foretells(self._census) or not guess.size:
             raise _Misjudged
-        result: T = found
-        return result
+        return cast(T, found)
 
     def _pass(self, summarise: Callable[[Table], Any], merge: Callable[[T, T], T]) -> T:
         if (found := self._table.reduce(summarise, merge, self._warned)) is None:
@@ -187,7 +189,7 @@ class PartitionedFrame(ModelFrame):
         values = dict(zip(self.labels_in_use, columns, strict=True))
         return self._recipe.of_values(values, pd.RangeIndex(len(columns[0])))
 
-    def rows(self, encode: Callable[[ModelFrame], Block]) -> Rows:
+    def rows(self, encode: Callable[[ModelFrame], Block]) -> MappableRows:
         return PartitionedRows(self, encode)
 
     def column(self, compute: Callable[[ModelFrame], Numbers]) -> Column:
@@ -198,10 +200,17 @@ class PartitionedFrame(ModelFrame):
         return PartitionedColumn(sample, run, sample, self.size)
 
     def lazily(self, compute: Callable[[ModelFrame], Any]) -> Any:
-        recipe = self._recipe
+        def lazy(like: Any, member: Callable[[Any], Any]) -> Any:
+            return table.lazily(
+                lambda part: member(compute(recipe.on(part))), like.iloc[:0], warned
+            )
+
+        table, recipe, warned = self._table, self._recipe, self._warned
         with held_warnings():
-            like = compute(self._example).iloc[:0]
-        return self._table.lazily(lambda part: compute(recipe.on(part)), like, self._warned)
+            found = compute(self._example)
+        if isinstance(found, dict):
+            return {name: lazy(like, itemgetter(name)) for name, like in found.items()}
+        return lazy(found, lambda whole: whole)
 
     def collect(self, compute: Callable[[ModelFrame], Numbers]) -> pd.Series[float]:
         def labelled(part: ModelFrame) -> list[tuple[Any, ...]]:
@@ -213,7 +222,7 @@ class PartitionedFrame(ModelFrame):
 
         values, labels, spans = zip(*self.reduce(labelled, list.__add__), strict=True)
         index = labels[0].append(list(labels[1:]))
-        # Rows that are numbered through all the partitions print with R's numbers, from 1.
+        # MappableRows that are numbered through all the partitions print with R's numbers, from 1.
         if all(spans) and [s.start for s in spans] == [0, *(s.stop for s in spans[:-1])]:
             index = rows_index(pd.RangeIndex(spans[-1].stop), index.to_numpy())
         return named_vector(np.concatenate(values), index)
@@ -223,6 +232,18 @@ class PartitionedFrame(ModelFrame):
         changed = PartitionedFrame(self._table, recipe, change(self._example), self._warned)
         changed._census = self._census
         return changed
+
+
+def restore_frame(
+    terms: Terms, variables: Mapping[str, Evaluated], na_action: str, *counts: Any
+) -> PartitionedFrame:
+    """A stored frame, which has its counts but can make no pass."""
+    recipe = Recipe(terms, _planned(variables), None, na_action)
+    empty = recipe.of_values({k: value for k, (value, _) in variables.items()}, pd.RangeIndex(0))
+    frame = PartitionedFrame(restore_table(()), recipe, empty, set())
+    sample = Sample([variables[label].value for label in empty.labels_in_use])
+    frame._census = Census._make((*counts, (), {}, sample))
+    return frame
 
 
 def _counts_from(index: pd.Index[Any], start: int) -> bool:
@@ -247,7 +268,7 @@ class PartitionedRows:
         encode = self.encode
         return self.frame.reduce(lambda part: summarise(encode(part)) if part.size else None, merge)
 
-    def map(self, change: Callable[[Block], Block]) -> Rows:
+    def map(self, change: Callable[[Block], Block]) -> MappableRows:
         encode = self.encode
         return PartitionedRows(self.frame, lambda part: change(encode(part)))
 
@@ -274,9 +295,7 @@ def build_partitioned_frame(
     table = environment.table.only(n for expr in expressions.values() for n in variable_names(expr))
     example, warned = example_of(table), set[str]()
     found = evaluate_together(expressions, environment, table, example, warned)
-    variables = {
-        label: Planned(plan, without_rows(value)) for label, (value, plan) in found.items()
-    }
+    variables = _planned(found)
     condition = variables.pop(_SUBSET, None)
     if condition and not isinstance(condition.like, Logical):
         raise ArgumentError(
@@ -300,8 +319,11 @@ def on_new_data(frame: ModelFrame, newdata: object, labels: Iterable[str]) -> Mo
         return frame.on_new_rows(table, labels)
     with held_warnings():
         example = frame.on_new_rows(table.empty, labels)
-    variables = {label: Planned(plan, value) for label, (value, plan) in example.variables.items()}
+    variables = _planned(example.variables)
     read = table.only(name for each in variables.values() for name in variables_read(each.plan))
-    return PartitionedFrame(
-        read, Recipe(frame.terms, variables, None, "na.exclude"), example, set()
-    )
+    recipe = Recipe(frame.terms, variables, None, "na.exclude")
+    return PartitionedFrame(read, recipe, example, set())
+
+
+def _planned(variables: Mapping[str, Evaluated]) -> dict[str, Planned]:
+    return {label: Planned(plan, without_rows(value)) for label, (value, plan) in variables.items()}

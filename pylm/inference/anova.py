@@ -124,7 +124,7 @@ def _glm_anova(
         warn(f"using F test with a '{largest.family.family}' family is inappropriate")
     if others:
         check_comparable(fits, in_order=test == "Rao")
-        stages = [Working(each.design.layout, each.rows, each) for each in fits]
+        stages = [Working(each.design.layout, each.all_rows, each) for each in fits]
     else:
         stages = _stages(fit)
     df = np.array([fit.nobs - stage.fit.triangle.rank for stage in stages], dtype=float)
@@ -152,10 +152,10 @@ def _stages(fit: GeneralisedModel) -> list[Working]:
     layout = fit.design.layout
     widths = np.searchsorted(fit.assign, range(len(fit.terms.terms)), side="right")
     stages = [
-        Working(layout.select(range(width)), fit.rows, fit.refit_columns(range(width)))
+        Working(layout.select(range(width)), fit.all_rows, fit.refit_columns(range(width)))
         for width in widths
     ]
-    return [*stages, Working(layout, fit.rows, fit)]
+    return [*stages, Working(layout, fit.all_rows, fit)]
 
 
 def _score(fit: GeneralisedModel, before: Working, after: Working) -> float:

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pylm.distributions import pchisq, pf
-from pylm.linalg.blocks import Array, Block
+from pylm.errors import needs_memory
+from pylm.linalg.blocks import Array, Block, MappableRows
 from pylm.linalg.layout import Layout
 from pylm.linalg.panels import Panel, map_panels
 from pylm.linalg.reduction import reduce_rows
@@ -66,21 +67,28 @@ class Working(NamedTuple):
     """A design on its rows, with the last two estimates of a `glm` fitted to it."""
 
     layout: Layout
-    rows: Block
+    rows: MappableRows
     fit: GeneralisedModel | Iterated
 
 
 def score_statistic(small: Working, large: Working, family: Family, control: Control) -> float:
     """Rao's statistic: what the `large` design explains of the `small` fit's working residuals."""
-    last = Iterate(family, np.nan_to_num(small.fit.estimates))
+    last, layout = Iterate(family, np.nan_to_num(small.fit.estimates)), small.layout
+    previous = Iterate(family, small.fit.previous)
 
     def residuals_and_weights(panel: Panel) -> Array:
-        eta, mu = last.predictor_and_mean(panel)
-        residuals = (panel.block.responses[0] - mu) / family.link_functions.slope(eta, mu)
-        return np.array([residuals, Iterate(family, small.fit.previous).target(panel).weights])
+        return np.array([last.working_residuals(panel), previous.target(panel).weights])
 
-    with np.errstate(all="ignore"):
-        residuals, weights = map_panels(small.layout, small.rows, residuals_and_weights)
-    problem = replace(large.rows, responses=[residuals], weights=weights, offset=None)
+    def working(of_small: Block, of_large: Block) -> Block:
+        with np.errstate(all="ignore"):
+            residuals, weights = map_panels(layout, of_small, residuals_and_weights)
+        return replace(of_large, responses=[residuals], weights=weights, offset=None)
+
+    if small.rows is large.rows:
+        problem = large.rows.map(lambda block: working(block, block))
+    elif isinstance(small.rows, Block) and isinstance(large.rows, Block):
+        problem = working(small.rows, large.rows)
+    else:
+        raise needs_memory()
     triangle = reduce_rows(large.layout, problem, control.tol).unshifted()
     return float(np.square(triangle.effects[large.layout.intercept :]).sum())

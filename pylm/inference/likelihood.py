@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Callable, Sequence
 from typing import Self, overload
 
 import numpy as np
 import pandas as pd
 
+from pylm.design.frames import WEIGHTS, ModelFrame
 from pylm.errors import user_frame, warn
 from pylm.inference.arguments import checked_number
 from pylm.inference.dispatch import Verb, refuse
@@ -57,9 +59,13 @@ def logLik(fit: Fit, REML: bool = False) -> LogLikelihood:
 
 def normal_log_likelihood(fit: Fit, squares: float, count: int) -> float:
     """The maximum for normal errors whose weighted `squares` are spread over `count` rows."""
-    weights = fit.frame.weights
-    precision = 0.0 if weights is None else float(np.log(weights[weights > 0]).sum())
+    precision = fit.frame.reduce(_log_weights, operator.add) if fit.frame.is_weighted else 0.0
     return (precision - count * (1 + math.log(2 * math.pi)) - float(log_misfit(squares, count))) / 2
+
+
+def _log_weights(frame: ModelFrame) -> float:
+    weights = frame.numbers(WEIGHTS)
+    return float(np.log(weights[weights > 0]).sum())
 
 
 def log_misfit(squares: Array | float, count: int, scale: float = 0.0) -> Array:

@@ -69,7 +69,7 @@ def Anova(fit: Fit, *, type: int | str = "II", test_statistic: str | None = None
         return anova_table(columns, labels, heading)
     error = fit.deviance
     if isinstance(fit, GeneralisedModel):
-        error = float(np.square(fit.residual_values("pearson")).sum())
+        error = fit.total(lambda rows: np.square(rows.residuals("pearson")).sum())
         heading.append("Error estimate based on Pearson residuals \n")
     fall, df = np.append(fall, error), np.append(df, fit.df_residual)
     statistic, p = f_test(fall, df, error / fit.df_residual, fit.df_residual)

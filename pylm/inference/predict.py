@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Real
@@ -16,7 +17,7 @@ from pylm.design.missing import action_name, missing_values_error
 from pylm.errors import ArgumentError, match_choice, warn
 from pylm.inference.choices import checked_level, positions_of, row_values
 from pylm.inference.dispatch import Verb
-from pylm.inference.prediction import Prediction, Wanted, predict_rows
+from pylm.inference.prediction import Noise, Prediction, Wanted, predict_rows
 from pylm.linalg.blocks import Array
 from pylm.models.fit import Fit, LeastSquaresFit, LinearFit
 from pylm.models.glm import GeneralisedModel
@@ -167,9 +168,9 @@ def _rows(fit: LinearFit, newdata: object, na_action: object) -> ModelFrame:
     if na_action is None or newdata is None:
         return frame
     action = action_name(na_action)
-    if action == "na.fail" and frame.omitted:
+    if action == "na.fail" and frame.reduce(lambda part: part.omitted, operator.add):
         raise missing_values_error("newdata")
-    return replace(frame, na_action=action)
+    return frame.map(lambda part: replace(part, na_action=action))
 
 
 def _chosen_terms(fit: LinearFit, kind: str, terms: Terms) -> Sequence[int]:
@@ -191,8 +192,10 @@ def _future_variance(
     scale: float,
     pred_var: object,
     weights: object,
-) -> Array | float:
-    def by_row(argument: str, given: object) -> Array:
+) -> Noise:
+    def by_row(argument: str, given: object) -> Array | float:
+        if isinstance(given, float | Real) and float(given) >= 0:
+            return float(given)
         table = fit.origin.table if newdata is None else as_table(newdata, "newdata")
         value = row_values(argument, given, frame, table, fit.origin.captured)
         if isinstance(value, Factor | Text) or ((numbers := as_numbers(value)) < 0).any():
@@ -202,14 +205,17 @@ def _future_variance(
     if newdata is None:
         warn("predictions on current data refer to _future_ responses")
     if pred_var is not None:
-        return by_row("pred_var", pred_var)
-    precision: Array | float = 1.0
-    if weights is not None:
-        precision = by_row("weights", weights)
-    elif (own := frame.weights) is not None:
+        variance = by_row("pred_var", pred_var)
+        return lambda _: variance
+    precision = None if weights is None else by_row("weights", weights)
+    if precision is None and frame.is_weighted:
         warn("assuming prediction variance inversely proportional to weights used for fitting")
-        precision = own
-    elif fit.frame.weights is not None:
+    elif precision is None and fit.frame.is_weighted:
         warn("Assuming constant prediction variance even though model fit is weighted")
-    with np.errstate(divide="ignore"):
-        return np.divide(scale**2, precision)
+
+    def noise(part: ModelFrame) -> Array | float:
+        own = part.weights if precision is None else precision
+        with np.errstate(divide="ignore"):
+            return np.divide(scale**2, 1.0 if own is None else own)
+
+    return noise

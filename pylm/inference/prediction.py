@@ -1,22 +1,25 @@
-"""Predictions of `lm` and `glm`, as a pure function of a fit and a frame of rows in memory."""
+"""Predictions of `lm` and `glm`, as a pure function of a fit and a frame or a partition of rows."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
+from pylm.design.designs import Design
 from pylm.design.frames import ModelFrame
 from pylm.distributions import qt
 from pylm.errors import warn
 from pylm.linalg.blocks import Array
 from pylm.linalg.leverage import covariance_root, outside_row_space, squared_lengths
 from pylm.linalg.panels import Panel, linear_predictor, sum_panels
-from pylm.linalg.triangle import upper_triangle
+from pylm.linalg.triangle import Triangle, upper_triangle
+from pylm.models.families import Family
 from pylm.models.fit import LeastSquaresFit
 from pylm.models.glm import GeneralisedModel
 from pylm.printing.labels import row_labels, set_attributes
@@ -42,6 +45,8 @@ class Prediction(Report, Generic[Values, Errors]):
     prints_error_names: bool = True
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        if not isinstance(self.fit, pd.Series | pd.DataFrame):
+            return "Predictions on a Dask frame, yet to be computed: see .fit and .se_fit\n"
         members = {
             "fit": self.fit,
             "se.fit": self.se_fit if self.prints_error_names else np.asarray(self.se_fit),
@@ -74,13 +79,54 @@ class Wanted(NamedTuple):
         return self.se_fit or self.interval != "none"
 
 
+class _Model(NamedTuple):
+    """What a prediction needs of a fit, without its data, so that it can be sent to partitions.
+
+    `means` are those of the design's columns, on which terms are centred.
+    """
+
+    design: Design
+    estimates: Array
+    triangle: Triangle
+    family: Family | None
+    means: Array
+    on_own_rows: bool
+
+    @classmethod
+    def of(cls, fit: LeastSquaresFit, frame: ModelFrame, by_term: bool) -> _Model:
+        means = np.zeros(fit.triangle.width)
+        if by_term and fit.terms.intercept:
+            means = sum_panels(fit.design.layout, fit.predictors(), _column_sums) / fit.frame.size
+        family = fit.family if isinstance(fit, GeneralisedModel) else None
+        return cls(fit.design, fit.estimates, fit.triangle, family, means, frame is fit.frame)
+
+
+Noise = Callable[[ModelFrame], Array | float]
+
+
 def predict_rows(
-    fit: LeastSquaresFit, frame: ModelFrame, wanted: Wanted, noise: Array | float = 0.0
+    fit: LeastSquaresFit, frame: ModelFrame, wanted: Wanted, noise: Noise = lambda _: 0.0
 ) -> Any:
     """The result of `predict` for the fit's own frame or a `new_frame`.
 
-    `noise` is the variance of a future response, which a prediction interval adds.
+    `noise` gives the variance of a future response, which a prediction interval adds.
     """
+    by_term = wanted.type == "terms"
+    scale = fit.scale if wanted.scale is None and wanted.needs_errors else wanted.scale or 0.0
+    df = fit.df_residual if wanted.df is None else wanted.df
+    model = _Model.of(fit, frame, by_term)
+    found = frame.lazily(partial(_members, model, wanted, scale, df, noise))
+    if "se_fit" not in found:
+        return found["fit"]
+    shown_df = None if isinstance(fit, GeneralisedModel) else df
+    named = by_term or (frame.in_memory and _r_names_errors(fit, frame, wanted))
+    return Prediction(**found, df=shown_df, residual_scale=scale, prints_error_names=named)
+
+
+def _members(
+    fit: _Model, wanted: Wanted, scale: float, df: float, noise: Noise, frame: ModelFrame
+) -> dict[str, Any]:
+    """Those of a `Prediction`'s members that have a row for each row."""
     by_term = wanted.type == "terms"
     blank = _rows_to_blank(fit, frame, wanted)
     with np.errstate(all="ignore"):
@@ -91,53 +137,45 @@ def predict_rows(
     def labelled(numbers: Array, centred: bool = True) -> Any:
         if not by_term:
             return frame.by_row(numbers)
-        table = frame.by_row(numbers, [fit.terms.term_labels[k - 1] for k in wanted.terms])
-        if centred and frame is fit.frame and len(table) > frame.size:
+        table = frame.by_row(numbers, [frame.terms.term_labels[k - 1] for k in wanted.terms])
+        if centred and fit.on_own_rows and len(table) > frame.size:
             table.attrs["constant"] = constant  # R does not print it under a padded table.
         elif centred:
             set_attributes(table, constant=constant)
         return table
 
     if not wanted.needs_errors:
-        return labelled(values)
-    scale = fit.scale if wanted.scale is None else wanted.scale
-    df = fit.df_residual if wanted.df is None else wanted.df
+        return {"fit": labelled(values)}
     errors = np.sqrt(variances) * scale
-    lower = upper = None
+    found = {"se_fit": labelled(errors, False)} if wanted.se_fit or by_term else {}
     if wanted.interval == "none":
-        result = labelled(values)
-    else:
-        spread = errors if wanted.interval == "confidence" else np.sqrt(errors.T**2 + noise).T
-        reach = spread * (qt((1 + wanted.level) / 2, df) if df else math.nan)
-        bounds = values - reach, values + reach
-        if by_term:
-            result, lower, upper = map(labelled, (values, *bounds))
-        else:
-            result = frame.by_row(np.array([values, *bounds]).T, ("fit", "lwr", "upr"))
-            if not wanted.se_fit:
-                return result
-    shown_df = None if isinstance(fit, GeneralisedModel) else df
-    named = by_term or _r_names_errors(fit, frame, wanted)
-    return Prediction(result, labelled(errors, False), shown_df, scale, lower, upper, named)
+        return found | {"fit": labelled(values)}
+    spread = errors if wanted.interval == "confidence" else np.sqrt(errors.T**2 + noise(frame)).T
+    reach = spread * (qt((1 + wanted.level) / 2, df) if df else math.nan)
+    members = {"fit": values, "lwr": values - reach, "upr": values + reach}
+    if by_term:
+        return found | {name: labelled(numbers) for name, numbers in members.items()}
+    return found | {"fit": frame.by_row(np.array([*members.values()]).T, tuple(members))}
 
 
 def partial_residuals(fit: LeastSquaresFit, working: Array) -> pd.DataFrame:
     """Each term's centred share of the fit, plus the `working` residuals."""
     labels = fit.terms.term_labels
-    values, _, constant = _terms(fit, fit.frame, Wanted(terms=range(1, len(labels) + 1)))
+    model = _Model.of(fit, fit.frame, by_term=True)
+    values, _, constant = _terms(model, fit.frame, Wanted(terms=range(1, len(labels) + 1)))
     table = fit.frame.by_row(values + working[:, None], labels)
     set_attributes(table, constant=constant)
     return table
 
 
-def _totals(fit: LeastSquaresFit, frame: ModelFrame, wanted: Wanted) -> tuple[Array, Array, float]:
+def _totals(fit: _Model, frame: ModelFrame, wanted: Wanted) -> tuple[Array, Array, float]:
     """The predictions and, if they are needed, their variances for a scale of one."""
     layout, block = fit.design.layout, fit.design.block(frame)
     values = linear_predictor(layout, block, fit.estimates)
     variances = np.empty_like(values)
     if wanted.needs_errors:
         variances = squared_lengths(layout, block, covariance_root(fit.triangle))
-    if wanted.type == "response" and isinstance(fit, GeneralisedModel):
+    if wanted.type == "response" and fit.family is not None:
         link, eta = fit.family.link_functions, values
         values = link.mean(eta)
         if wanted.needs_errors:
@@ -145,13 +183,11 @@ def _totals(fit: LeastSquaresFit, frame: ModelFrame, wanted: Wanted) -> tuple[Ar
     return values, variances, 0.0
 
 
-def _terms(fit: LeastSquaresFit, frame: ModelFrame, wanted: Wanted) -> tuple[Array, Array, float]:
+def _terms(fit: _Model, frame: ModelFrame, wanted: Wanted) -> tuple[Array, Array, float]:
     """As `_totals`, with a column for each term, centred on the constant that comes last."""
     design, root = fit.design, covariance_root(fit.triangle)
     block = replace(design.block(frame), offset=None)
-    estimates, means = np.nan_to_num(fit.estimates), np.zeros(design.layout.width)
-    if fit.terms.intercept:
-        means = sum_panels(design.layout, fit.block(), _column_sums) / fit.frame.size
+    estimates, means = np.nan_to_num(fit.estimates), fit.means
     values, variances = np.empty((2, len(wanted.terms), frame.size))
     for k, term in enumerate(wanted.terms):
         columns = design.columns_of(term)
@@ -168,9 +204,9 @@ def _column_sums(panel: Panel) -> Array:
     return panel.transposed_times(np.ones((1, panel.block.size)))[:, 0]
 
 
-def _rows_to_blank(fit: LeastSquaresFit, frame: ModelFrame, wanted: Wanted) -> Any:
+def _rows_to_blank(fit: _Model, frame: ModelFrame, wanted: Wanted) -> Any:
     """Warn of rows whose prediction hangs on which columns were aliased; mask them if asked."""
-    if fit.rank == fit.triangle.width or frame is fit.frame:
+    if fit.triangle.rank == fit.triangle.width or fit.on_own_rows:
         return None
     if wanted.rankdeficient == "simple":
         warn("prediction from a rank-deficient fit may be misleading")

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
+from pylm.design.designs import Design
 from pylm.design.frames import ModelFrame
 from pylm.inference.dispatch import refuse
 from pylm.linalg.panels import design_matrix
@@ -14,7 +16,7 @@ from pylm.models.fit import Fit, LinearFit, make_request
 from pylm.models.lm import MultipleResponses
 from pylm.printing.labels import matrix_frame
 from pylm.rlang.columns import to_python
-from pylm.rlang.tables import as_table
+from pylm.rlang.partitions import as_data
 from pylm.rlang.values import Matrix
 from pylm.syntax.deparse import variable_label
 from pylm.syntax.formulas import Formula, formula_text
@@ -43,7 +45,7 @@ def terms(x: Fit | Formula | str, data: object = None) -> Terms:
     """
     if isinstance(x, Fit):
         return x.terms
-    return terms_of(formula_text(x), None if data is None else as_table(data).names)
+    return terms_of(formula_text(x), None if data is None else as_data(data).names)
 
 
 def model_frame(
@@ -64,8 +66,8 @@ def model_frame(
     2 2.3025851     4
     """
     if isinstance(formula, Fit):
-        return _as_data_frame(formula.frame)
-    return _as_data_frame(make_request(model_frame, locals()).any_frame())
+        return formula.frame.lazily(_as_data_frame)
+    return make_request(model_frame, locals()).any_frame().lazily(_as_data_frame)
 
 
 def model_matrix(
@@ -92,6 +94,10 @@ def model_matrix(
         request.arguments["contrasts"] = contrasts_arg
         frame = request.any_frame()
         design = request.design(frame, keep_unused_levels=True)
+    return frame.lazily(partial(_as_matrix, design))
+
+
+def _as_matrix(design: Design, frame: ModelFrame) -> pd.DataFrame:
     matrix = design_matrix(design.layout, design.block(frame))
     return matrix_frame(matrix, frame.index, design.column_names)
 

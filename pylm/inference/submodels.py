@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
@@ -15,15 +15,15 @@ from pylm.inference.deviance_tests import Working, score_statistic
 from pylm.inference.dispatch import refuse
 from pylm.inference.scopes import Term, term_sets
 from pylm.inference.update import new_request
-from pylm.linalg.blocks import Block
+from pylm.linalg.blocks import MappableRows
 from pylm.linalg.reduction import reduce_rows
 from pylm.linalg.triangle import Triangle, column_norms, reveal_rank, upper_triangle
 from pylm.models.fit import Fit
 from pylm.models.glm import GeneralisedModel
-from pylm.models.glm_response import glm_block
+from pylm.models.glm_response import glm_rows
 from pylm.models.irls import irls
 from pylm.models.lm import LinearModel
-from pylm.models.request import Request, numeric_responses
+from pylm.models.request import Request, numeric_block
 from pylm.syntax.deparse import variable_label
 from pylm.syntax.formulas import Formula
 from pylm.syntax.terms import Terms, expand
@@ -142,7 +142,7 @@ class GeneralisedSubmodels(Submodels):
 
     fit: GeneralisedModel
     design: Design
-    rows: Block
+    rows: MappableRows
 
     @property
     def whole(self) -> Submodel:
@@ -175,11 +175,12 @@ def selectable(verb: str, fit: object) -> LinearModel | GeneralisedModel:
 def submodels_of(fit: LinearModel | GeneralisedModel) -> Submodels:
     design, frame = fit.design, fit.frame
     if isinstance(fit, GeneralisedModel):
-        return GeneralisedSubmodels(*_grouped(design), frame.size, fit.nobs, fit, design, fit.rows)
+        counts = frame.size, fit.nobs
+        return GeneralisedSubmodels(*_grouped(design), *counts, fit, design, fit.all_rows)
     source, tol = fit.triangle, fit.origin.arguments["tol"]
     if fit.rank < source.width and tol > _EXACTLY_ALIASED:
         # The fit let go of what little was left of its aliased columns, which a submodel may need.
-        rows = design.block(frame, numeric_responses(frame))
+        rows = frame.rows(partial(numeric_block, design))
         finer = reduce_rows(design.layout, rows, _EXACTLY_ALIASED).unshifted()
         source = finer if finer.rank > source.rank else source
     return LinearSubmodels(*_grouped(design), frame.size, fit.nobs, source, tol)
@@ -200,7 +201,7 @@ def larger_submodels(
         return submodels_of(LinearModel.estimate(request))
     frame = request.frame()
     design = request.design(frame)
-    rows = glm_block(design, frame, fit.family, fit.failure)
+    rows = glm_rows(design, frame, fit.family, fit.failure)
     counts = frame.size, frame.observations
     return GeneralisedSubmodels(*_grouped(design), *counts, fit, design, rows)
 

@@ -160,4 +160,4 @@ def _cell_sums(fit: LinearModel, term: Term, count: int) -> Array:
         sums = np.bincount(cells, panel.times(coefficients), count)
         return np.array([sums, np.bincount(cells, minlength=count)])
 
-    return sum_panels(layout, fit.block(), sums_and_counts)
+    return sum_panels(layout, fit.predictors(), sums_and_counts)

@@ -39,7 +39,9 @@ class Rows(Protocol):
     def reduce(self, summarise: Callable[[Block], T], merge: Callable[[T, T], T]) -> T:
         """Summarise each non-empty block, and merge the summaries in a fixed order."""
 
-    def map(self, change: Callable[[Block], Block]) -> Rows:
+
+class MappableRows(Rows, Protocol):
+    def map(self, change: Callable[[Block], Block]) -> MappableRows:
         """The same rows with each block changed, say by another offset."""
 
 

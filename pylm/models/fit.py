@@ -36,7 +36,7 @@ class Fit(Report):
     """A fitted model. `function` is the name of the public function that makes it.
 
     Only a model that `takes_partitions` is given a Dask frame. Such a fit is pickled without the
-    rows, so it first works out the cached properties that its reports need, named in `reported`.
+    rows, but with the cached properties that its reports need, which `reported` names.
     """
 
     function: ClassVar[str]
@@ -51,11 +51,6 @@ class Fit(Report):
     def estimate(cls, request: Request) -> Self:
         """Fit the model. This is all that a new model must supply, beside its `render`."""
         raise NotImplementedError
-
-    def __getstate__(self) -> dict[str, object]:
-        for name in () if self.frame.in_memory else self.reported:
-            getattr(self, name)
-        return vars(self)
 
     def __copy__(self) -> Self:
         # A fit never changes, and copying through pickle would drop the data's other columns.

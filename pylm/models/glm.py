@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 
 from pylm.design.frames import ModelFrame
 from pylm.errors import ArgumentError, did_you_mean
-from pylm.linalg.blocks import Array, Block, Rows
+from pylm.linalg.blocks import Array, Block, MappableRows
 from pylm.models.exponential import GAUSSIAN
 from pylm.models.families import Family, as_family, gaussian
 from pylm.models.fit import LeastSquaresFit, fit_model
@@ -110,26 +110,26 @@ class GeneralisedModel(LeastSquaresFit):
         model = self.design, self.family, self.failure, self.estimates, self.previous
         return partial(FittedRows, *model, not self.df_residual)
 
-    def _of_rows(self, compute: Callable[[FittedRows], Any]) -> Callable[[ModelFrame], Any]:
+    def of_rows(self, compute: Callable[[FittedRows], Any]) -> Callable[[ModelFrame], Any]:
         """A function of the fit's frame or of one partition. It is sent without the fit itself."""
         fitted = (lambda _: self._own) if self.frame.in_memory else self._fitted_rows
         return lambda part: compute(fitted(part))
 
     def total(self, compute: Callable[[FittedRows], Any]) -> float:
         """The sum of a number that is worked out on each part of the rows."""
-        on = self._of_rows(compute)
+        on = self.of_rows(compute)
         return float(self.frame.reduce(lambda part: on(part) if part.size else 0.0, operator.add))
 
     def _each_row(self, compute: Callable[[FittedRows], Array]) -> pd.Series[float]:
-        return self.frame.each_row(self._of_rows(lambda rows: compute(rows).copy()))
+        return self.frame.each_row(self.of_rows(lambda rows: compute(rows).copy()))
 
     @property
     def rows(self) -> Block:
         """The fitted rows in memory, with the response and the prior weights."""
         return self._own.block
 
-    @property
-    def all_rows(self) -> Rows:
+    @cached_property
+    def all_rows(self) -> MappableRows:
         """As `rows`, but they may be in partitions."""
         if self.frame.in_memory:
             return self.rows
@@ -204,7 +204,7 @@ class GeneralisedModel(LeastSquaresFit):
 
     def residuals_of(self, kind: str) -> pd.Series[float]:
         """`residual_values`, with the index of the data."""
-        return self.frame.each_row(self._of_rows(lambda rows: rows.residuals(kind)))
+        return self.frame.each_row(self.of_rows(lambda rows: rows.residuals(kind)))
 
     @property
     def residuals(self) -> pd.Series[float]:

@@ -11,7 +11,7 @@ import numpy as np
 from pylm.design.designs import Design
 from pylm.design.frames import ModelFrame
 from pylm.errors import DataError, warn
-from pylm.linalg.blocks import Array, Block, Rows
+from pylm.linalg.blocks import Array, Block, MappableRows
 from pylm.models.exponential import BINOMIAL
 from pylm.models.families import Family
 from pylm.models.request import numeric_response, numeric_responses
@@ -53,7 +53,9 @@ def glm_block(design: Design, frame: ModelFrame, family: Family, failure: str | 
     return design.block(frame, [numeric_response(frame)])
 
 
-def glm_rows(design: Design, frame: ModelFrame, family: Family, failure: str | None) -> Rows:
+def glm_rows(
+    design: Design, frame: ModelFrame, family: Family, failure: str | None
+) -> MappableRows:
     """As `glm_block`, for rows that may be in partitions."""
     return frame.rows(partial(glm_block, design, family=family, failure=failure))
 

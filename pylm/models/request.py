@@ -171,8 +171,9 @@ def _why_empty(frame: ModelFrame) -> str:
         return "the data are empty"
     if not frame.omitted:
         return "'subset' picks none"
-    gaps = frame.reduce(_gaps, Counter.__add__)
-    return f"every row has a missing value, most often in '{max(gaps, key=gaps.__getitem__, default='subset')}'"
+    gaps: Counter[str] = frame.reduce(_gaps, lambda a, b: a + b)
+    worst = max(gaps, key=gaps.__getitem__, default="subset")
+    return f"every row has a missing value, most often in '{worst}'"
 
 
 def _gaps(frame: ModelFrame) -> Counter[str]:

@@ -52,7 +52,7 @@ def example_of(table: PartitionedTable) -> Example:
 def _few(rows: pd.DataFrame) -> pd.DataFrame:
     spread = np.arange(0, len(rows), len(rows) // _ROWS + 1)
     sparse = np.flatnonzero(rows.iloc[spread].count().to_numpy() < _PRESENT)
-    present = (np.flatnonzero(rows.iloc[:, column].notna())[:_PRESENT] for column in sparse)
+    present = (np.flatnonzero(rows.iloc[:, int(column)].notna())[:_PRESENT] for column in sparse)
     return rows.iloc[np.unique(np.concatenate([spread, *present]))]
 
 

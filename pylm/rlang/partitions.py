@@ -47,7 +47,7 @@ class PartitionedTable(Table):
         self._lazy = frame
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return PartitionedTable, (None, self._frame)
+        return restore_table, (self.names,)
 
     @property
     def index(self) -> pd.Index[Any]:
@@ -119,6 +119,10 @@ class PartitionedTable(Table):
         keys = [key for key, name in zip(self._keys, self.names, strict=True) if name in names]
         # Some column must be read, if only to count the rows.
         return list(dict.fromkeys(keys or self._keys[:1]))
+
+
+def restore_table(names: Sequence[str]) -> PartitionedTable:
+    return PartitionedTable(None, pd.DataFrame(columns=list(names)))
 
 
 def relay(messages: Iterable[str], warned: set[str]) -> None:

@@ -186,9 +186,7 @@ def is_table(thing: object) -> bool:
 
 
 def is_partitioned(thing: object) -> bool:
-    return (
-        library_of(thing) == "dask" and hasattr(type(thing), "columns") and hasattr(thing, "assign")
-    )
+    return library_of(thing) == "dask" and type(thing).__name__ == "DataFrame"
 
 
 def as_table(data: Any, argument: str = "data") -> Table:

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from pylm.models.fit import Fit
 from pylm.models.request import Origin
 from pylm.rlang.tables import Table, excerpt
 from pylm.storage.pandas_parts import BUILDERS, take_apart
@@ -24,6 +25,7 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     "set": lambda *items: frozenset(items),
     "dict": lambda keys, entries: dict(zip(keys, entries, strict=True)),
     "class": lambda tag: tuple if tag == "tuple" else _BUILDERS[tag],
+    "fit without rows": lambda kind, fields, reported: _with_cached(kind(**fields), reported),
     "public function": lambda name: getattr(sys.modules["pylm"], name),
 }
 
@@ -34,6 +36,11 @@ class _Excerpt:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return excerpt, (self.table,)
+
+
+def _with_cached(fit: Fit, properties: dict[str, Any]) -> Fit:
+    vars(fit).update(properties)
+    return fit
 
 
 def to_plain(root: object) -> Any:
@@ -108,4 +115,8 @@ def _parts(thing: Any) -> tuple[str, Any] | None:
     if isinstance(thing, tuple):
         return TAGS[kind], thing._asdict()  # type: ignore[attr-defined]
     fields = (field.name for field in dataclasses.fields(thing) if field.init)
-    return TAGS[kind], {name: getattr(thing, name) for name in fields}
+    contents = {name: getattr(thing, name) for name in fields}
+    if isinstance(thing, Fit) and not thing.frame.in_memory:
+        reported = {name: getattr(thing, name) for name in thing.reported}
+        return "fit without rows", (kind, contents, reported)
+    return TAGS[kind], contents

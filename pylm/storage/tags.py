@@ -6,11 +6,13 @@ from typing import Any
 from pylm.design.designs import Design
 from pylm.design.encodings import Categorical, Numeric
 from pylm.design.frames import ModelFrame
+from pylm.design.partitioned import restore_frame
 from pylm.linalg.layout import Contrasts, Group, Indicators, Layout
 from pylm.linalg.triangle import Triangle
 from pylm.models.aov import AnalysisOfVariance
 from pylm.models.families import Family
 from pylm.models.glm import GeneralisedModel
+from pylm.models.glm_response import Outcomes
 from pylm.models.irls import Control
 from pylm.models.knn import NearestNeighbours
 from pylm.models.lm import LinearModel, MultipleResponses
@@ -20,6 +22,7 @@ from pylm.models.theil_sen import TheilSenLine
 from pylm.rlang import plans, tables, values
 from pylm.rlang.callers import PythonCall
 from pylm.rlang.evaluator import Evaluated
+from pylm.rlang.partitions import restore_table
 from pylm.rlang.registry import ArgumentNames
 from pylm.syntax import tree
 from pylm.syntax.terms import Terms
@@ -36,8 +39,10 @@ TAGS: dict[Callable[..., Any], str] = {
     Origin: "origin",
     Family: "family",
     Control: "glm control",
+    Outcomes: "glm outcomes",
     # Frames and designs
     ModelFrame: "model frame",
+    restore_frame: "partitioned frame",
     Design: "design",
     Numeric: "numeric encoding",
     Categorical: "categorical encoding",
@@ -53,6 +58,7 @@ TAGS: dict[Callable[..., Any], str] = {
     values.Times: "times",
     tables.Table: "table",
     tables.ColumnTable: "column table",
+    restore_table: "partitioned table",
     tables.excerpt: "excerpt",
     tables.restore_captured: "captured table",
     Evaluated: "variable",
