@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pylm.errors import DataError, match_choice
+from pylm.errors import DataError, match_choice, needs_memory
 from pylm.inference.choices import checked_level
 from pylm.inference.dispatch import Verb, refuse
 from pylm.inference.influence import Influence
@@ -69,7 +69,8 @@ def augment(
     if newdata is not None:
         table = as_table(newdata, "newdata")
         return table.frame.assign(**augment_verb(x, Rows(table, asked), **options))
-    frame = x.frame
+    if not (frame := x.frame).in_memory:
+        raise needs_memory()
     unpadded = replace(x, frame=replace(frame, na_action="na.omit")) if frame.omitted else x
     columns: Columns = augment_verb(unpadded, Rows(None, asked), **options)
     if data is None:

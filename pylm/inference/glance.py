@@ -18,6 +18,7 @@ from pylm.models.aov import AnalysisOfVariance
 from pylm.models.fit import Fit
 from pylm.models.glm import GeneralisedModel
 from pylm.models.lm import LinearModel, MultipleResponses
+from pylm.models.nls import NonlinearModel
 from pylm.models.rq import MultipleQuantiles, QuantileModel
 from pylm.models.theil_sen import TheilSenLine
 
@@ -76,6 +77,12 @@ def _glance_responses(fit: MultipleResponses) -> pd.DataFrame:
 def _glance_glm(fit: GeneralisedModel) -> pd.DataFrame:
     null = {"null.deviance": fit.null_deviance, "df.null": fit.df_null}
     return pd.DataFrame([null | _misfit(fit)])
+
+
+@glance_verb.register(NonlinearModel)
+def _glance_nls(fit: NonlinearModel) -> pd.DataFrame:
+    search = {"sigma": fit.scale, "isConv": fit.convInfo.isConv, "finTol": fit.convInfo.finTol}
+    return pd.DataFrame([search | _misfit(fit)])
 
 
 @glance_verb.register(QuantileModel)

@@ -117,7 +117,8 @@ def _single_fits(fits: Sequence[object]) -> list[Fit]:
 
 
 def _response(fit: Fit) -> str:
-    response = sides(fit.call.expr.arguments[0].value)[0]  # type: ignore[union-attr, arg-type]
+    # Of several responses, only the call says which one a fit is for.
+    response = sides(fit.origin.call.arguments[0].value or fit.formula.expr)[0]
     return "" if response is None else deparse(response)
 
 

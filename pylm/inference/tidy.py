@@ -40,6 +40,7 @@ _ANOVA_COLUMNS = {
     "Mean Sq": "meansq",
     "RSS": "rss",
     "Res.Df": "df.residual",
+    "Res.Sum Sq": "Res.Sum.Sq",
     "Resid. Df": "df.residual",
     "Deviance": "deviance",
     "Resid. Dev": "residual.deviance",

@@ -39,7 +39,7 @@ def is_plain_number(cell: str, dec: str | None) -> bool:
 
 
 def decimal_mark(cells: Iterable[str], sep: str, usual: str | None) -> str | None:
-    """The mark that a file's first cells show, else the `usual` one or a point; None if in doubt."""
+    """The mark that a file's first cells show, else the `usual` one or a point; None in doubt."""
     shown = set()
     for cell in cells:
         fitting = [dec for dec, pattern in _WRITTEN.items() if pattern.fullmatch(cell)]

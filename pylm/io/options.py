@@ -94,5 +94,11 @@ class ReadError(DataError):
         """The message with its options spelt as flags."""
         return self._advise([remedy.as_flag() for remedy in self.remedies])
 
+    def without(self, *options: str) -> "ReadError":
+        """The error, less the remedies that the caller has no way to apply."""
+        return ReadError(
+            self.cause, *(each for each in self.remedies if each.option not in options)
+        )
+
     def _advise(self, advice: list[str]) -> str:
         return f"{self.cause}; pass {', or '.join(advice)}" if advice else self.cause

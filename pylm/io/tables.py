@@ -90,6 +90,12 @@ def read_table(
         raise ReadError(f"{label}: {error.cause}", *error.remedies) from None
 
 
+def parquet_header(schema: Any) -> list[str]:
+    """The names in an Arrow schema, less those that hold a pandas index."""
+    # Labels are stored as text, whatever pandas had.
+    return [str(name) for name in schema.empty_table().to_pandas().columns]
+
+
 def _read_parquet(
     content: Content, wanted: Collection[str] | None, keep_others: bool
 ) -> pd.DataFrame:
@@ -98,9 +104,7 @@ def _read_parquet(
 
     try:
         with content.for_arrow() as stream, pyarrow.parquet.ParquetFile(stream) as file:
-            stored = file.schema_arrow.empty_table().to_pandas()
-            # Labels are stored as text, whatever pandas had.
-            header = [str(name) for name in stored.columns]
+            header = parquet_header(file.schema_arrow)
             chosen = choose_columns(header, header, wanted, keep_others)
             fields = [header[at] for at in chosen.values()]
             table = file.read(list(dict.fromkeys(fields)), use_pandas_metadata=True)

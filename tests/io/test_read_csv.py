@@ -241,3 +241,25 @@ def test_quotes_as_write_table_escapes_them():
 def test_late_uneven_row_among_numbers_with_gaps(row):
     with pytest.raises(ReadError, match="line 402"):
         read("a,b,c\n" + "1,2,3\n1,2,\n" * 200 + row + "\n1,2,3\n")
+
+
+@pytest.mark.parametrize(("row", "value"), [('1,2, "b"', "b"), ('1,2,"b\nc"', "b\nc")])
+def test_late_unusual_quotes(row, value):
+    assert read(MANY_ROWS + row)["z"].iloc[-1] == value
+
+
+def test_late_fraction_that_may_be_a_thousand():
+    with pytest.raises(ReadError, match=r"1\.234 is ambiguous"):
+        read("x;y\n" + "1;2\n" * 200 + "1.234;2\n")
+
+
+def test_late_bytes_of_another_encoding():
+    with pytest.raises(ReadError, match="not all in UTF-8"):
+        read_csv(io.BytesIO("x,y\né,1\n".encode() + b"a,1\n" * 80_000 + b"\xe9,2\n"))
+
+
+def test_header_alone_and_editing_in_place():
+    assert read("x,y\n").shape == (0, 2)
+    frame = read("x,y\n1.5,2\n")
+    frame.loc[0, "x"] = 3.0
+    assert frame["x"].tolist() == [3]

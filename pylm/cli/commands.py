@@ -1,0 +1,108 @@
+"""Carry out a command. All is worked out before any is written, so a fault leaves no half."""
+
+from __future__ import annotations
+
+import re
+from argparse import Namespace
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any, TextIO
+
+from pylm.cli.arguments import UsageError
+from pylm.cli.inputs import Input, load, load_new_rows
+from pylm.cli.results import Results, fit_results, matrix_results, save_plots
+from pylm.errors import FormulaError, did_you_mean
+from pylm.inference.structure import model_matrix
+from pylm.models.families import Family, as_family
+from pylm.models.fit import Fit
+from pylm.models.glm import glm
+from pylm.models.lm import lm
+from pylm.models.rq import rq
+from pylm.settings import whole_number
+from pylm.syntax.calls import with_arguments
+from pylm.syntax.parser import parse
+from pylm.syntax.terms import sides, variable_names
+from pylm.syntax.tree import Argument, Call, Expr, Name, Number, String
+
+_MODELS: dict[str, Callable[..., Fit]] = {"lm": lm, "glm": glm, "rq": rq}
+_QUOTED_FLAGS = ("subset", "weights")
+_COLUMNS_LISTED = 12
+
+
+def run(arguments: Namespace, out: TextIO) -> None:
+    flags = {name: value for name, value in vars(arguments).items() if value is not None}
+    if "digits" in flags:
+        whole_number("digits", arguments.digits)
+    if flags.get("predict") == "-" and arguments.files in ([], ["-"]):
+        raise UsageError("FILE and --predict cannot both be standard input")
+    sides(parse(arguments.formula))
+    quoted = {name: flags[name] for name in ("formula", *_QUOTED_FLAGS) if name in flags}
+    values, spellings = _model_options(flags)
+    names = {name for text in quoted.values() for name in variable_names(parse(text))}
+    source = load(arguments.files, names, arguments.reading)
+    with source.progress():
+        try:
+            if arguments.command == "matrix":
+                data = source.in_memory()
+                results = matrix_results(model_matrix(**quoted, data=data, scope={}), data, flags)
+            else:
+                results = _analyse(source, quoted | values, spellings, flags)
+        except FormulaError as error:
+            raise _with_nearest_column(error, source.like.attrs["header"]) from None
+    results.write(out)
+
+
+def _analyse(
+    source: Input, options: Mapping[str, Any], spellings: Mapping[str, Expr], flags: dict[str, Any]
+) -> Results:
+    needs_rows = flags["command"] == "rq" or "plot" in flags
+    data = source.in_memory() if needs_rows else source.data
+    fit = _MODELS[flags["command"]](**options, data=data, scope={})
+    fit = _respelt(fit, {**spellings, "data": Name(source.name or "data"), "scope": None})
+    new_rows = None
+    if "predict" in flags:
+        terms = fit.terms
+        used = {*terms.offsets, *(variable for term in terms.terms for variable in term)}
+        names = {name for at in used for name in variable_names(terms.variables[at])}
+        new_rows = load_new_rows(flags["predict"], names, source, flags["reading"])
+    results = fit_results(fit, new_rows, flags)
+    if "plot" in flags:
+        save_plots(fit, flags["plot"])
+    return results
+
+
+def _model_options(flags: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Expr]]:
+    """The arguments that only some models take, and how an R user would have written them."""
+    if "family" in flags:
+        family = parse(flags["family"])
+        return {"family": _family(family)}, {"family": family}
+    if taus := flags.get("tau"):
+        several = Call("c", tuple(Argument(Number(tau)) for tau in taus))
+        return {"tau": taus}, {"tau": several if len(taus) > 1 else Number(taus[0])}
+    return {}, {}
+
+
+def _family(written: Expr) -> Family:
+    match written:
+        case Name(name) | String(name) | Call(name, ()):
+            return as_family(name)
+        case Call(name, (Argument(Name(link) | String(link), None | "link"),)):
+            return replace(as_family(name), link=link)
+    raise UsageError('--family takes a name, with or without a link: "binomial(link = probit)"')
+
+
+def _respelt(fit: Any, changes: Mapping[str, Expr | None]) -> Any:
+    """The fit, and any that it holds, with other arguments in the Call line."""
+    call = with_arguments(fit.origin.call, changes, tuple(fit.origin.arguments))
+    held = {"fits": tuple(_respelt(f, changes) for f in fit.fits)} if hasattr(fit, "fits") else {}
+    return replace(fit, origin=replace(fit.origin, call=call), **held)
+
+
+def _with_nearest_column(error: FormulaError, header: list[str]) -> FormulaError:
+    """The evaluator can offer only the columns that were read, which are those in use."""
+    unknown = re.match(r"object '(.*?)' not found(?=$|; did you mean)", str(error))
+    if not unknown:
+        return error
+    listed = ", ".join(header[:_COLUMNS_LISTED]) + ", ..." * (len(header) > _COLUMNS_LISTED)
+    hint = did_you_mean(unknown[1], header) or f"; the columns are {listed}"
+    return FormulaError(unknown[0] + hint)

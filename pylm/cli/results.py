@@ -1,0 +1,114 @@
+"""What a command shows: R's own reports for text, and tidy tables for the other formats."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, TextIO
+
+import pandas as pd
+
+from pylm.cli.formats import write_tables
+from pylm.errors import ArgumentError, warn
+from pylm.inference.anova import anova
+from pylm.inference.confint import confint
+from pylm.inference.glance import glance
+from pylm.inference.predict import predict
+from pylm.inference.summary import summary
+from pylm.inference.tidy import led_by, tidy
+from pylm.models.fit import Fit
+from pylm.models.rq import MultipleQuantiles
+from pylm.plots.generic import plot
+from pylm.printing.labels import label_texts, row_labels
+from pylm.printing.lists import Style, format_value
+from pylm.printing.numbers import format_number
+from pylm.printing.text import counted
+from pylm.syntax.deparse import deparse
+from pylm.syntax.names import column_names
+
+
+@dataclass(frozen=True)
+class Results:
+    """`parts` go by name, in the order they are shown. JSON also gives the `facts`."""
+
+    flags: Mapping[str, Any]
+    parts: dict[str, Any]
+    facts: dict[str, Any] = field(default_factory=dict)
+
+    def write(self, out: TextIO) -> None:
+        format, digits = self.flags["format"], self.flags.get("digits")
+        if format != "text":
+            write_tables(self.parts, self.facts, format, digits, out)
+            return
+        style = Style(digits)
+        for number, part in enumerate(
+            texts := [format_value(p, style) for p in self.parts.values()]
+        ):
+            out.write(part if not number or texts[number - 1].endswith("\n\n") else "\n" + part)
+
+
+def fit_results(fit: Fit, new_rows: pd.DataFrame | None, flags: Mapping[str, Any]) -> Results:
+    is_text = flags["format"] == "text"
+    parts = _reports(fit, flags) if is_text else _tables(fit, flags)
+    if new_rows is not None:
+        options = {name: flags[name] for name in ("type", "interval") if name in flags}
+        if "interval" in options:
+            options["level"] = flags["level"]
+        predicted = predict(fit, new_rows, **options)
+        parts["predictions"] = predicted if is_text else _by_row(predicted, flags)
+    # Only the text of these two summaries owns up to the rows that were left out.
+    if fit.omission_text() and not (is_text and fit.function in ("lm", "glm")):
+        warn(fit.omission_text())
+    facts = {"call": deparse(fit.origin.call), "nobs": fit.nobs, "omitted": fit.frame.omitted}
+    return Results(flags, parts, facts)
+
+
+def _reports(fit: Fit, flags: Mapping[str, Any]) -> dict[str, Any]:
+    reports: dict[str, Any] = {"summary": summary(fit)}
+    if flags.get("anova"):
+        reports["anova"] = anova(fit)
+    if flags["confint"] and isinstance(fit, MultipleQuantiles):
+        reports["confint"] = {
+            f"tau = {format_number(each.tau)}": confint(each, level=flags["level"])
+            for each in fit.fits
+        }
+    elif flags["confint"]:
+        reports["confint"] = confint(fit, level=flags["level"])
+    return reports
+
+
+def _tables(fit: Fit, flags: Mapping[str, Any]) -> dict[str, pd.DataFrame]:
+    # CSV is for the one table that was asked for.
+    is_csv, tables = flags["format"] == "csv", {}
+    if flags["confint"] or not (is_csv and (flags.get("anova") or "predict" in flags)):
+        tables["coefficients"] = tidy(fit, flags["confint"], flags["level"])
+    if not is_csv:
+        tables["statistics"] = glance(fit)
+    if flags.get("anova"):
+        tables["anova"] = tidy(anova(fit))
+    return tables
+
+
+def matrix_results(matrix: pd.DataFrame, data: pd.DataFrame, flags: Mapping[str, Any]) -> Results:
+    if (omitted := len(data) - len(matrix)) > 0:
+        warn(f"{counted(omitted, 'observation')} deleted due to missingness")
+    return Results(
+        flags, {"matrix": matrix if flags["format"] == "text" else _by_row(matrix, flags)}
+    )
+
+
+def _by_row(values: pd.Series[float] | pd.DataFrame, flags: Mapping[str, Any]) -> pd.DataFrame:
+    table = values.to_frame("fit") if isinstance(values, pd.Series) else values
+    labelled = flags["row_names"]
+    names = column_names([*["row"] * labelled, *label_texts(table.columns)], check=False)
+    table = table.set_axis(names[labelled:], axis="columns")
+    return led_by(table, {names[0]: row_labels(table.index)}) if labelled else table
+
+
+def save_plots(fit: Fit, path: str) -> None:
+    os.environ["MPLBACKEND"] = "agg"  # No window is wanted, and there may be no screen.
+    try:
+        plot(fit).savefig(path)
+    except ValueError as error:
+        raise ArgumentError(f"--plot {path}: {error}") from None

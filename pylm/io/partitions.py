@@ -1,0 +1,199 @@
+"""Read many files as one Dask frame: a partition for each text file, or each Parquet row group."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from pylm.errors import DataError
+from pylm.io.columns import class_of
+from pylm.io.names import choose_columns
+from pylm.io.options import ReadError
+from pylm.io.sources import Content
+from pylm.io.tables import parquet_header, read_table
+
+
+class Partitions(NamedTuple):
+    """A Dask `frame`, and an empty pandas frame `like` it, for `read_table`."""
+
+    frame: Any
+    like: pd.DataFrame
+
+
+def names_many(source: str) -> bool:
+    """Whether `source` is a folder, or a pattern that is not itself the name of a file."""
+    path = os.path.expanduser(source)
+    is_pattern = glob.escape(path) != path and "://" not in path
+    return os.path.isdir(path) or (is_pattern and not os.path.exists(path))
+
+
+def list_parts(sources: Sequence[str]) -> list[str]:
+    """The files that folders, patterns and names stand for, each once."""
+    parts: list[str] = []
+    for source in sources:
+        path = os.path.expanduser(source)
+        if not names_many(source):
+            parts.append(path)
+            continue
+        matches = [path] if os.path.isdir(path) else glob.glob(path, recursive=True)
+        if not (files := [file for match in matches for file in _data_files(Path(match))]):
+            raise ReadError(f"{source}: there are no files with data there")
+        parts += sorted(files, key=_in_natural_order)
+    return list({os.path.realpath(part): part for part in parts}.values())
+
+
+def _data_files(path: Path) -> list[str]:
+    """Spark and Dask leave empty parts, and notes of their own such as ``_SUCCESS``."""
+    if path.is_dir():
+        inside = (each for each in path.iterdir() if not each.name.startswith("."))
+        return [file for each in inside for file in _data_files(each)]
+    is_note = path.name.startswith("_") and path.suffix in ("", ".json")
+    return [] if is_note or not path.stat().st_size else [str(path)]
+
+
+def _in_natural_order(path: str) -> list[str | int]:
+    return [int(piece) if piece.isdecimal() else piece for piece in re.split(r"(\d+)", path)]
+
+
+def read_partitions(
+    files: Sequence[str], wanted: Collection[str], keep_others: bool, **options: Any
+) -> Partitions:
+    """As `read_table`, lazily. Each column must be in every file, and of one class."""
+    try:
+        import dask.dataframe
+    except ImportError:
+        raise DataError('reading many files needs Dask: pip install "dask[dataframe]"') from None
+
+    are_parquet = [os.path.isfile(f) and Content(Path(f)).format == "parquet" for f in files]
+    if any(are_parquet) and not all(are_parquet):
+        one, other = (files[are_parquet.index(each)] for each in (True, False))
+        raise ReadError(f"{one} is Parquet but {other} is not; pick one kind with a pattern")
+    if options.get("nrows") is not None:
+        raise ReadError("a number of rows can be set for one file only, not for many")
+    if all(are_parquet):
+        read, pieces, like = _row_groups(files, wanted, keep_others)
+    else:
+        read, pieces, like = _text_files(files, wanted=wanted, keep_others=keep_others, **options)
+    from_map: Any = dask.dataframe.from_map
+    return Partitions(from_map(read, pieces, meta=like.copy(), enforce_metadata=False), like)
+
+
+Plan = tuple[Callable[[Any], pd.DataFrame], Sequence[Any], pd.DataFrame]
+
+
+def _text_files(files: Sequence[str], /, **options: Any) -> Plan:
+    """The first file with a value in a column decides its class."""
+    read = partial(_read_part, **options)
+    first = read(files[0])
+    like = first.iloc[:0].reset_index(drop=True).copy()
+    unsettled = [name for name in first if first[name].isna().all()]
+    for file in files[1:]:
+        if not unsettled:
+            break
+        later = read(file)
+        for name in [name for name in unsettled if name in later and later[name].notna().any()]:
+            like[name] = later[name].array[:0]
+            unsettled.remove(name)
+    for name, column in like.items():
+        if class_of(column) == "factor":
+            raise ReadError(f"no one file has all the levels of '{name}'; write factor({name})")
+    return partial(_read_like, read, like, files[0]), files, like
+
+
+def _read_part(file: str, /, **options: Any) -> pd.DataFrame:
+    try:
+        return read_table(file, **options)
+    except ReadError as error:
+        raise error.without("nrows") from None
+
+
+def _read_like(
+    read: Callable[..., pd.DataFrame], like: pd.DataFrame, first: str, file: str
+) -> pd.DataFrame:
+    frame = read(file, like=like)
+    _check_columns(first, like.columns, file, frame.columns)
+    frame.attrs = {}
+    return frame[like.columns].reset_index(drop=True)
+
+
+def _check_columns(
+    first: str, expected: Collection[str], file: str, found: Collection[str]
+) -> None:
+    for name in sorted(set(expected) ^ set(found)):
+        having, lacking = (first, file) if name in expected else (file, first)
+        raise ReadError(f"{having} has a column '{name}', but {lacking} has none")
+
+
+def _row_groups(files: Sequence[str], wanted: Collection[str], keep_others: bool) -> Plan:
+    import pyarrow
+    import pyarrow.dataset
+
+    try:
+        # Folders such as year=2024 hold the values of further columns.
+        root = os.path.commonpath([os.path.dirname(os.path.abspath(file)) for file in files])
+        paths = [os.path.abspath(file) for file in files]
+        dataset = pyarrow.dataset.dataset(paths, partitioning="hive", partition_base_dir=root)
+        header = parquet_header(dataset.schema)
+        chosen = choose_columns(header, header, wanted, keep_others)
+        fields = {name: header[at] for name, at in chosen.items()}
+        schema = _shared_schema(dataset, files, list(dict.fromkeys(fields.values())))
+        groups = [group for part in dataset.get_fragments() for group in part.split_by_row_group()]
+    except (pyarrow.ArrowException, OSError) as error:
+        raise ReadError(f"the files cannot be read as Parquet: {error}") from None
+    if not (groups := [group for group in groups if group.row_groups[0].num_rows]):
+        raise ReadError("the files have no rows")
+    read = partial(_read_row_group, schema, fields)
+    # A factor's levels are stored with the rows, not in the schema.
+    like = _as_frame(groups[0].scanner(schema=schema).head(1), fields).iloc[:0]
+    like.attrs = {"header": header}
+    return read, groups, like
+
+
+def _shared_schema(dataset: Any, files: Sequence[str], names: list[str]) -> Any:
+    """The types that hold every file's values, such as doubles where only some have integers."""
+    import pyarrow
+
+    fields = {name: dataset.schema.field(name) for name in names}
+    parts = list(dataset.get_fragments())
+    stored = [name for name in names if name in parts[0].physical_schema.names]
+    for file, part in zip(files, parts, strict=True):
+        own = part.physical_schema
+        _check_columns(files[0], stored, file, set(names) & set(own.names))
+        for name in stored:
+            both = [pyarrow.schema([each]) for each in (fields[name], own.field(name))]
+            try:
+                fields[name] = pyarrow.unify_schemas(both, promote_options="permissive")[0]
+            except pyarrow.ArrowException:
+                raise ReadError(
+                    f"column '{name}' is {own.field(name).type} in {file}, but"
+                    f" {fields[name].type} in the files before it"
+                ) from None
+    return pyarrow.schema(fields.values())
+
+
+def _read_row_group(schema: Any, fields: dict[str, str], group: Any) -> pd.DataFrame:
+    import pyarrow
+
+    try:
+        # Dask's own threads keep the cores busy.
+        return _as_frame(group.to_table(schema=schema, use_threads=False), fields)
+    except (pyarrow.ArrowException, OSError) as error:
+        raise ReadError(f"{group.path}: it cannot be read as Parquet: {error}") from None
+
+
+def _as_frame(table: Any, fields: dict[str, str]) -> pd.DataFrame:
+    import pyarrow
+
+    logical = {pyarrow.bool_(): pd.BooleanDtype()}
+    named = table.select(list(fields.values())).rename_columns(list(fields))
+    frame: pd.DataFrame = named.to_pandas(
+        date_as_object=False, split_blocks=True, types_mapper=logical.get
+    )
+    return frame
