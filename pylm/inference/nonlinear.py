@@ -2,28 +2,21 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
-from pylm.distributions import qt
-from pylm.errors import ArgumentError, FitError, match_choice, warn
+from pylm.errors import ArgumentError, FitError, match_choice
 from pylm.inference.anova import VARIANCE_TITLE, anova_verb
 from pylm.inference.comparable import check_comparable
 from pylm.inference.confint import Parm, confint_verb, interval_table, tails
 from pylm.inference.deviance_tests import anova_table, f_test, falls
 from pylm.inference.extract import residuals_verb, vcov_verb
 from pylm.inference.likelihood import LogLikelihood, logLik_verb, normal_log_likelihood
+from pylm.inference.nls_profile import Profile
 from pylm.inference.nls_summary import covariance
 from pylm.inference.predict import predict_verb
-from pylm.inference.profile import crossings, profile_limit_level
-from pylm.linalg.blocks import Array
 from pylm.models.lm import LinearModel
 from pylm.models.nls import NonlinearModel
-from pylm.models.nls_solver import EXACT_FIT, Solver
 from pylm.printing.anova_table import AnovaTable
 from pylm.printing.labels import matrix_frame, named_vector, rows_index
 from pylm.printing.numbers import number_text, r_round
@@ -31,11 +24,6 @@ from pylm.rlang.coercion import as_numbers
 from pylm.rlang.evaluator import replay
 from pylm.rlang.tables import as_table
 from pylm.syntax.deparse import variable_label
-
-_STEPS_TO_LIMIT, _MOST_STEPS = 5, 100
-# A profile has levelled off when a step raises it by less than this share of what was aimed at.
-_LEAST_RISE = 0.02
-_ROUNDING = 1e-3
 
 
 @vcov_verb.register(NonlinearModel)
@@ -92,50 +80,8 @@ def _anova(fit: NonlinearModel, *others: NonlinearModel | LinearModel) -> AnovaT
 def _confint(fit: NonlinearModel, parm: Parm, level: float) -> pd.DataFrame | pd.Series[float]:
     if not fit.convInfo.isConv:
         raise FitError(f"a fit that did not converge has no profile: {fit.convInfo.stopMessage}")
-    table = interval_table(fit.names, parm, level, lambda j: _profiled(fit, j, level))
+    table = interval_table(fit.names, parm, level, lambda j: Profile(fit, j).interval(level))
     labels = [f"{number_text(percent)}%" for percent in r_round(100 * tails(level), 1)]
     if len(table) == 1:
         return named_vector(table.to_numpy(copy=True)[0], labels)
     return matrix_frame(table.to_numpy(copy=True), table.index, labels)
-
-
-def _profiled(fit: NonlinearModel, j: int, level: float) -> Array:
-    estimate, error = fit.estimates[j], fit.standard_errors[j]
-    if fit.df_residual and fit.convInfo.fallback == EXACT_FIT:
-        return np.full(2, estimate)
-    if not error > 0:
-        return np.full(2, np.nan)
-    limit = float(qt(tails(profile_limit_level(level))[1], fit.df_residual))
-    points = [(estimate, 0.0), *_walk(fit, j, -1, limit), *_walk(fit, j, 1, limit)]
-    if len(points) == 1:
-        return np.full(2, np.nan)
-    values, roots = np.array(sorted(points)).T
-    return crossings(values, roots, qt(tails(level), fit.df_residual))
-
-
-def _walk(fit: NonlinearModel, j: int, side: int, limit: float) -> Iterator[tuple[float, float]]:
-    """Values of one parameter, and the profile t at each, in steps that aim to raise it evenly."""
-    problem, control = fit.problem(), fit.control._replace(warnOnly=False, printEval=False)
-    bounds, rise = problem.limits(len(fit.estimates)), limit / _STEPS_TO_LIMIT
-    here, root = fit.estimates, 0.0
-    step = np.where(np.arange(len(here)) == j, side * rise * fit.standard_errors, 0.0)
-    for _ in range(_MOST_STEPS):
-        start, held = np.clip(here + step, *bounds), bounds.copy()
-        if start[j] == here[j]:
-            return
-        held[:, j] = start[j]
-        try:
-            end, _ = Solver(replace(problem, bounds=held), start, fit.names, control).solve()
-        except FitError as error:
-            warn(f"the profile of '{fit.names[j]}' ends at {here[j]:g}: {error}")
-            return
-        excess = (end.deviance - fit.deviance) / fit.scale**2
-        if excess < -_ROUNDING:
-            raise FitError("profiling has found a better solution, so the fit is a local minimum")
-        risen = math.sqrt(max(excess, 0.0)) - root
-        if risen < _LEAST_RISE * rise:
-            return
-        here, step, root = end.point, (end.point - here) * rise / risen, root + risen
-        yield here[j], side * root
-        if root > limit:
-            return

@@ -10,21 +10,22 @@ from typing import NamedTuple
 import numpy as np
 
 from pylm.linalg.blocks import Array
-from pylm.models.linearisation import Linearised, Problem
+from pylm.models.linearisation import ROUNDING, Linearised, Problem
 from pylm.models.nls_arguments import Control
 from pylm.printing.numbers import format_number
 from pylm.settings import current
 
-CONVERGED, SINGULAR, STEP_TOO_SMALL, TOO_MANY_STEPS, NOT_FINITE = range(5)
+CONVERGED, SINGULAR, STEP_TOO_SMALL, TOO_MANY_STEPS, NOT_FINITE, EXACT = range(6)
+EXACT_FIT = "the data fit exactly"
 # A little under 1e-4, because the distance that is held to it is an estimate.
 _FOUR_DIGITS = 8e-5
-_MOST_STEPS_LEFT = 20
+_CRAWL, _MOST_STEPS_LEFT = 0.5, 20
 # An estimate under this share of its standard error has no digits of its own to get right.
 _AS_GOOD_AS_ZERO = 0.1
 
 
 class Stop(NamedTuple):
-    """Where the iteration ended (`last`, which came after `before`), and why, with R's codes."""
+    """Where the iteration ended (`last`, after `before`), and why. Codes up to 3 are R's."""
 
     last: Linearised
     iterations: int
@@ -50,8 +51,12 @@ def gauss_newton(
         if here.target is None:
             return Stop(here, iteration, offset, SINGULAR, "singular gradient")
         offset = here.offset(floor)
-        if offset <= control.tol and has_settled(problem, here, before, control):
+        # An iteration that crawls only just meets the criterion, and may be short of digits.
+        crawls = before is not None and here.gain > _CRAWL * before.gain
+        if offset <= control.tol and (not crawls or has_settled(problem, here, before, control)):
             return Stop(here, iteration, offset, CONVERGED, "converged", before)
+        if not floor and here.length <= ROUNDING * problem.response_length:
+            return Stop(here, iteration, offset, EXACT, EXACT_FIT)
         for attempt in count(1):
             if factor < control.minFactor:
                 reason = (
@@ -86,18 +91,17 @@ def has_settled(
 ) -> bool:
     """Whether all further steps would leave four digits of each estimate as they are.
 
-    The relative offset can be small before that, when there are many rows or the steps shrink
-    slowly. A looser `control` asks for less.
+    A looser `control` asks for less.
     """
     assert here.target is not None
     share = _FOUR_DIGITS * max(1.0, control.tol / Control().tol)
-    moves, sizes = np.abs(here.target - here.point), np.abs(here.point)
-    if control.scaleOffset or (moves * _MOST_STEPS_LEFT <= share * sizes).all():
+    if control.scaleOffset:
         return True
     sigma = here.rest / math.sqrt(max(len(problem.response) - len(here.point), 1))
     errors = here.triangle.spread(here.triangle.standard_errors(sigma), np.inf)
-    sizes = np.maximum(sizes, _AS_GOOD_AS_ZERO * errors)
-    return bool((moves * _steps_left(here, before) <= share * sizes).all())
+    sizes = np.maximum(np.abs(here.point), _AS_GOOD_AS_ZERO * errors)
+    moves = np.abs(here.target - here.point) * _steps_left(here, before)
+    return bool((moves <= share * sizes).all())
 
 
 def _steps_left(here: Linearised, before: Linearised | None) -> float:

@@ -20,6 +20,8 @@ from pylm.models.curves import CENTRAL_STEP, EPSILON, Curve, Opaque
 
 T = TypeVar("T")
 
+#: The share of the terms' size that rounding may leave in the residuals.
+ROUNDING = 8 * EPSILON
 _RANK_TOLERANCE = 1e-7
 _FORWARD_STEP = math.sqrt(EPSILON)
 # So many rows stay in the cache, and in memory that the allocator reuses.

@@ -132,8 +132,7 @@ class Model:
         positions = self._numbers(expr, self._positions)
         if np.isnan(positions).any():
             raise DataError(
-                f"{quote(expr)} is NA in some rows: '{name}' needs a starting value for each"
-                " group, and groups that are text need factor()"
+                f"{quote(expr)} is NA in some rows: '{name}' needs a starting value for each group"
             )
         return Free(positions.astype(np.intp))
 
@@ -153,7 +152,8 @@ def read_model(
     in_response = list(reader.values)
     right = reader.read(right)
     values, environment = reader.values, request.environment
-    size = max((len(values[name]) for name in in_response or values), default=0)
+    size = max((len(values[name]) for name in in_response), default=1)
+    size = size if size > 1 else max(map(len, values.values()), default=0)
     by_row = [
         name
         for name, value in values.items()

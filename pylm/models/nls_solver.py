@@ -6,15 +6,16 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from pylm.errors import FitError, warn
 from pylm.linalg.blocks import Array
-from pylm.models.curves import EPSILON
 from pylm.models.gauss_newton import (
     CONVERGED,
+    EXACT,
+    EXACT_FIT,
     NOT_FINITE,
     Stop,
     gauss_newton,
@@ -22,20 +23,16 @@ from pylm.models.gauss_newton import (
     residual_floor,
     show,
 )
-from pylm.models.linearisation import Linearised, Problem
+from pylm.models.linearisation import ROUNDING, Linearised, Problem
 from pylm.models.nls_arguments import Control
+from pylm.models.trust_region import trust_region
 
-EXACT_FIT = "the data fit exactly"
-# How many roundings the residuals may carry.
-_ROUNDINGS = 8
 # A parameter is not determined if rounding alone could move it by this share of its size.
 _MOST_BLUR = 1e-2
 # R's differences give the standard errors unless exact slopes show them to be this far off.
 _MOST_DISAGREEMENT = 1e-5
 _MOST_POLISHING_STEPS, _POLISHED = 20, 1e-10
 _PORT_STEP_TOLERANCE = 1.5e-8
-# A trust region stops after so many evaluations, or sooner when it has worked out so many slopes.
-_EVALUATIONS, _MOST_SLOPES = (100, 3000), 2e8
 
 
 class Convergence(NamedTuple):
@@ -72,7 +69,7 @@ class Solver:
                 if found := self._confirmed(stop):
                     return found
                 stop = stop._replace(reason="its end point failed a check with exact derivatives")
-            elif self.control.warnOnly and stop.code != NOT_FINITE:
+            elif self.control.warnOnly and stop.code not in (NOT_FINITE, EXACT):
                 warn(stop.reason)
                 return stop.last, Convergence.of(stop)
             return self._rescue(stop)
@@ -111,7 +108,9 @@ class Solver:
                 True, stop.iterations + steps, self._offset(last), code, message
             )
         if exact is not last:
-            if not has_settled(self.problem, exact, stop.before, self.control):
+            # The differences met the criterion, so twice its allowance leaves room for their noise.
+            is_near = self._offset(exact) <= 2 * self.control.tol
+            if not (is_near or has_settled(self.problem, exact, stop.before, self.control)):
                 return None
             rough, true = last.triangle.standard_errors(), exact.triangle.standard_errors()
             if len(rough) != len(true) or np.abs(rough / true - 1).max() > _MOST_DISAGREEMENT:
@@ -121,7 +120,7 @@ class Solver:
     def _rescue(self, stop: Stop) -> tuple[Linearised, Convergence]:
         """The first minimum that a trust region finds, if no lower point has been seen."""
         lowest = stop.last
-        for end, steps in self._trust_regions(stop.last.point):
+        for end, steps in self._trust_regions(stop):
             if end.length > lowest.length * (1 + self.control.tol) + self._noise(end):
                 continue
             lowest = end
@@ -142,52 +141,15 @@ class Solver:
             " try other starting values"
         )
 
-    def _trust_regions(self, last: Array) -> Iterator[tuple[Linearised, int]]:
+    def _trust_regions(self, stop: Stop) -> Iterator[tuple[Linearised, int]]:
         # A failing iteration often ends on a plateau, so the user's start is the better guess.
-        for start in [self.start] if np.array_equal(last, self.start) else [self.start, last]:
+        from_both = stop.iterations and stop.code != EXACT
+        for start in [self.start, stop.last.point] if from_both else [stop.last.point]:
             for scale in (1.0, "jac"):
-                point, steps = self._trust_region(start, scale)
+                point, steps = trust_region(self.problem, start, scale)
                 if end := self.problem.exactly(point):
                     end, more = self._polished(end)
                     yield end, steps + more
-
-    def _trust_region(self, start: Array, scale: float | Literal["jac"]) -> tuple[Array, int]:
-        from scipy.optimize import least_squares
-
-        problem, point = self.problem, start.copy()
-        bounds = problem.limits(len(start))
-        free = bounds[0] < bounds[1]
-        unit = problem.response_length or 1.0
-
-        def misfit(values: Array) -> Array:
-            point[free] = values
-            if not np.isfinite(values).all():
-                return np.full(len(problem.response), np.nan)
-            return problem.residuals(point) / -unit
-
-        def jacobian(values: Array) -> Array:
-            point[free] = values
-            slopes = problem.slopes_and_residuals(point)[:-1][free]
-            return np.nan_to_num(slopes.T / unit, posinf=0.0, neginf=0.0)
-
-        try:
-            found = least_squares(
-                misfit,
-                start[free],
-                jacobian,
-                (bounds[0, free], bounds[1, free]),
-                x_scale=scale,
-                ftol=1e-15,
-                xtol=1e-15,
-                gtol=None,
-                max_nfev=int(
-                    np.clip(_MOST_SLOPES / problem.response.size / len(start), *_EVALUATIONS)
-                ),
-            )
-        except ValueError:  # SciPy gives up on numbers that overflow.
-            return start, 0
-        point[free] = found.x
-        return point, found.njev or 0
 
     def _polished(self, here: Linearised) -> tuple[Linearised, int]:
         """Full steps, for as long as they shrink. The deviance is too flat here to judge them."""
@@ -218,7 +180,7 @@ class Solver:
         response = self.problem.response_length
         sizes = np.abs(here.point) if response else self._sizes(here)
         terms = float(sizes[here.triangle.kept] @ here.triangle.norms)
-        return _ROUNDINGS * EPSILON * (response + terms)
+        return ROUNDING * (response + terms)
 
     def _undetermined(self, here: Linearised) -> list[str]:
         if here.undetermined is not None:
