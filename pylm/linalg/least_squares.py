@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial, reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -33,6 +33,18 @@ class Solution:
     residuals: Array | None
 
 
+class Watcher(Protocol):
+    """Sees the weighted residuals of one response on partitions, if the refinement finds them."""
+
+    def before(
+        self, sample: Array, size: int
+    ) -> tuple[Callable[[Array], Any], Callable[[Any, Any], Any]]:
+        """From a sample of the `size` residuals: how to summarise a block's, and how to merge."""
+
+    def after(self, summary: Any) -> None:
+        """Called only if the refinement has left the residuals as they were seen."""
+
+
 class _Misfit(NamedTuple):
     """The weighted residuals' length, and X'Wr in units that keep it from overflowing."""
 
@@ -43,7 +55,9 @@ class _Misfit(NamedTuple):
         return _Misfit(np.hypot(self.norms, other.norms), self.gradient.plus(other.gradient))
 
 
-def least_squares(layout: Layout, rows: Rows, tol: float, careful: bool = False) -> Solution:
+def least_squares(
+    layout: Layout, rows: Rows, tol: float, careful: bool = False, watcher: Watcher | None = None
+) -> Solution:
     reduction = reduce_rows(layout, rows, tol, careful=careful)
     shifted, shift = reduction.shifted, reduction.expansion.shift
     centred = shifted.coefficients(fill=0.0)
@@ -58,7 +72,7 @@ def least_squares(layout: Layout, rows: Rows, tol: float, careful: bool = False)
     if not reduction.by_qr:
         measure = partial(_plain_misfit, reduction, centred, unit)
         shifted, centred = _refine(
-            shifted, centred, reduction.expansion, measure, unit, rows, residuals
+            shifted, centred, reduction.expansion, measure, unit, rows, residuals, watcher
         )
         triangle = reduction._replace(shifted=shifted).unshifted()
         coefficients = uncentred(centred)
@@ -97,10 +111,11 @@ def _refine(
     unit: Array,
     rows: Rows,
     residuals: Array | None,
+    watcher: Watcher | None = None,
 ) -> tuple[Triangle, Array]:
     """One step of the corrected semi-normal equations, which also fills in `residuals`."""
 
-    def panel_misfit(panel: Panel) -> _Misfit:
+    def panel_misfit(residuals: Array | None, panel: Panel) -> _Misfit:
         found, gradient = measure(panel)
         if residuals is not None:
             residuals[:, panel.rows] = found
@@ -110,10 +125,14 @@ def _refine(
         total = np.add.reduce(squares if weights is None else squares * weights, axis=1)
         return _Misfit(np.sqrt(total) * unit, gradient)
 
-    misfit = rows.reduce(
-        lambda block: reduce(_Misfit.merge, map(panel_misfit, expansion.panels(block))),
-        _Misfit.merge,
-    )
+    def block_misfit(block: Block, residuals: Array | None = residuals) -> _Misfit:
+        panels = expansion.panels(block)
+        return reduce(_Misfit.merge, (panel_misfit(residuals, panel) for panel in panels))
+
+    if watcher is None or residuals is not None or len(unit) > 1:
+        misfit, watcher = rows.reduce(block_misfit, _Misfit.merge), None
+    else:
+        misfit, seen = _watched(rows, block_misfit, watcher)
     gradient = (misfit.gradient.high + misfit.gradient.low).T[triangle.kept]
     gain = triangle.solve_transposed(gradient) * unit
     step = triangle.spread(triangle.solve(gain), fill=0.0)
@@ -121,11 +140,27 @@ def _refine(
     if residuals is not None and isinstance(rows, Block) and gained.max() > _STALE_RESIDUALS:
         for panel in expansion.panels(rows):
             residuals[:, panel.rows] -= panel.times(step)
+    if watcher is not None and gained.max() <= _STALE_RESIDUALS:
+        watcher.after(seen)
     refined = triangle.with_response(
         effects=triangle.factor @ coefficients + gain,
         residual_norms=misfit.norms * np.sqrt(np.maximum(1 - gained**2, 0.0)),
     )
     return refined, coefficients + step
+
+
+def _watched(
+    rows: Rows, block_misfit: Callable[[Block, Array], _Misfit], watcher: Watcher
+) -> tuple[_Misfit, Any]:
+    def with_residuals(summarise: Callable[[Array], Any], block: Block) -> tuple[_Misfit, Any]:
+        misfit = block_misfit(block, found := np.empty((1, block.size)))
+        weighted = found[0] if block.weights is None else found[0] * np.sqrt(block.weights)
+        return misfit, summarise(weighted)
+
+    summarise, merge = watcher.before(with_residuals(np.asarray, rows.sample())[1], rows.size)
+    return rows.reduce(
+        partial(with_residuals, summarise), lambda a, b: (a[0].merge(b[0]), merge(a[1], b[1]))
+    )
 
 
 def _residuals(reduction: Reduction, centred: Array, panel: Panel) -> Array:

@@ -25,6 +25,7 @@ from pylm.printing.matrices import layout_matrix
 from pylm.printing.numbers import format_numbers
 from pylm.printing.report import report_digits
 from pylm.rlang.evaluator import Evaluated
+from pylm.rlang.selection import Lookout
 from pylm.rlang.values import Matrix
 from pylm.syntax.calls import with_arguments
 from pylm.syntax.formulas import Formula
@@ -88,7 +89,8 @@ class LinearModel(LeastSquaresFit):
         check_numeric_response(frame)
         design = request.design(frame)
         rows = frame.rows(partial(numeric_block, design))
-        solution = least_squares(design.layout, rows, float(request["tol"]))
+        lookout = Lookout(_QUARTILES)
+        solution = least_squares(design.layout, rows, float(request["tol"]), watcher=lookout)
         triangle, responses = solution.triangle, solution.coefficients.shape[1]
         errors = [None] * responses if solution.residuals is None else list(solution.residuals)
         if triangle.rank == frame.observations:
@@ -98,6 +100,8 @@ class LinearModel(LeastSquaresFit):
             cls(request.origin(), frame, design, estimates, triangle.of_response(k), errors[k])
             for k, estimates in enumerate(solution.coefficients.T)
         ]
+        if lookout.quantiles is not None:
+            vars(fits[0])["residual_quartiles"] = lookout.quantiles
         fits[0].check_rank(request["singular_ok"])
         return fits[0] if len(fits) == 1 else cast(Self, MultipleResponses.of(fits))
 

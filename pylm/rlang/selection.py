@@ -15,6 +15,7 @@ import numpy as np
 
 from pylm.rlang.coercion import as_numbers, drop_unused_levels, join_rows
 from pylm.rlang.values import Codes, Factor, Numbers, Value, take_rows
+from pylm.rlang.whole import Column
 
 T = TypeVar("T")
 
@@ -90,6 +91,31 @@ class _Search(NamedTuple):
         )
 
 
+class _Hunt:
+    """The searches for some ranks, which share each pass. `found` has those that have ended."""
+
+    def __init__(self, ranks: Sequence[int], sample: Numbers, size: int) -> None:
+        self.searches = dict.fromkeys(ranks, _Search(_Bracket(), 0, size, np.sort(sample)))
+        self.found: dict[int, float] = {}
+
+    def next_pass(self) -> tuple[Callable[[Numbers], Any], Callable[[Any, Any], Any]]:
+        return partial(_tally_each, self._brackets()), partial(_merge_each, self._brackets())
+
+    def narrow(self, tallies: Sequence[_Tally]) -> None:
+        brackets, searches, self.searches = self._brackets(), self.searches, {}
+        within = [np.sort(as_numbers(tally.within.columns[0])) for tally in tallies]
+        for rank, search in searches.items():
+            k = brackets.index(search.bracket(rank))
+            outcome = _narrowed(search, rank, brackets[k], tallies[k].counts, within[k])
+            if isinstance(outcome, _Search):
+                self.searches[rank] = outcome
+            else:
+                self.found[rank] = outcome
+
+    def _brackets(self) -> list[_Bracket]:
+        return sorted({search.bracket(rank) for rank, search in self.searches.items()})
+
+
 def order_statistics(
     run: Pass, ranks: Sequence[int], sample: Numbers | None = None, size: int = 0
 ) -> Numbers:
@@ -97,22 +123,37 @@ def order_statistics(
 
     A `sample` of them, with their whole number `size`, saves a pass.
     """
-    known = np.empty(0) if sample is None else np.sort(sample)
-    searches = dict.fromkeys(ranks, _Search(_Bracket(), 0, size, known))
-    found: dict[int, float] = {}
-    while searches:
-        brackets = {rank: search.bracket(rank) for rank, search in searches.items()}
-        distinct = sorted(set(brackets.values()))
-        tallies = run(partial(_tally_each, distinct), partial(_merge_each, distinct))
-        within = [np.sort(as_numbers(tally.within.columns[0])) for tally in tallies]
-        for rank, bracket in brackets.items():
-            k = distinct.index(bracket)
-            outcome = _narrowed(searches.pop(rank), rank, bracket, tallies[k].counts, within[k])
-            if isinstance(outcome, _Search):
-                searches[rank] = outcome
-            else:
-                found[rank] = outcome
-    return np.array([found[rank] for rank in ranks])
+    hunt = _Hunt(ranks, np.empty(0) if sample is None else sample, size)
+    while hunt.searches:
+        hunt.narrow(run(*hunt.next_pass()))
+    return np.array([hunt.found[rank] for rank in ranks])
+
+
+class Lookout:
+    """Seeks R's default quantiles during one pass that is made for another purpose.
+
+    `quantiles` stays None unless that pass is made and proves enough.
+    """
+
+    def __init__(self, probabilities: Numbers) -> None:
+        self._probabilities = probabilities
+        self.quantiles: Numbers | None = None
+
+    def before(
+        self, sample: Numbers, size: int
+    ) -> tuple[Callable[[Numbers], Any], Callable[[Any, Any], Any]]:
+        self._places = (size - 1) * self._probabilities
+        self._ranks = np.unique([np.floor(self._places), np.ceil(self._places)]).astype(int)
+        self._hunt = _Hunt(self._ranks.tolist(), sample, size)
+        return self._hunt.next_pass()
+
+    def after(self, summary: Any) -> None:
+        self._hunt.narrow(summary)
+        if not self._hunt.searches:
+            found = Column(np.array([self._hunt.found[rank] for rank in self._ranks]))
+            part, whole = np.modf(self._places)
+            positions = 1 + np.searchsorted(self._ranks, whole) + part
+            self.quantiles = found.interpolate(positions, len(self._ranks))
 
 
 def _narrowed(
