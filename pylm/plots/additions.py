@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 from pylm.errors import ArgumentError, warn
 from pylm.inference.dispatch import refuse
 from pylm.models.fit import Fit, LinearFit
+from pylm.models.rq import MultipleQuantiles
 from pylm.plots.marks import draw, draw_line, draw_straight, line_styles
 from pylm.plots.options import (
-    LINE,
     MARK,
     LineOptions,
     MarkOptions,
@@ -64,14 +64,17 @@ def abline(
         or not (given or h is not None or v is not None)
     ):
         raise ArgumentError("abline() needs one fit, or 'a' and 'b', or 'coef', or 'h' or 'v'")
-    line = _intercept_and_slope(given[0], b) if given else None
+    if given and isinstance(given[0], MultipleQuantiles):
+        given = list(given[0].fits)
+    straights = [_intercept_and_slope(each, b) for each in given]
     with current_panel("abline", style.get("ax")) as ax:
-        if line is not None and untf:
-            spaced = np.geomspace if ax.get_xscale() == "log" else np.linspace
-            x = spaced(*ax.get_xlim(), _CURVE_POINTS)
-            draw_line(ax, x, line[0] + line[1] * x, style)
-        elif line is not None:
-            draw_straight(ax, *line, style)
+        for intercept, slope in straights:
+            if untf:
+                spaced = np.geomspace if ax.get_xscale() == "log" else np.linspace
+                x = spaced(*ax.get_xlim(), _CURVE_POINTS)
+                draw_line(ax, x, intercept + slope * x, style)
+            else:
+                draw_straight(ax, intercept, slope, style)
         for name, places, axis, rule in (
             ("h", h, ax.yaxis, ax.axhline),
             ("v", v, ax.xaxis, ax.axvline),

@@ -30,8 +30,8 @@ _X11 = """
     thistle1#FFE1FF turquoise1#00F5FF violetred1#FF3E96 wheat1#FFE7BA hotpink2#EE6AA7
     hotpink3#CD6090 hotpink4#8B3A62
 """
-# The shades such as red2, red3 and red4, as shares of red1.
-_SHADES = {"1": 1.0, "2": 0.932, "3": 0.804, "4": 0.548}
+# The shades such as red2, red3 and red4, in 31sts of red1.
+_SHADES = {"1": 31, "2": 29, "3": 25, "4": 17}
 
 
 def colours_of(name: str, given: object) -> Numbers:
@@ -81,7 +81,7 @@ def _names() -> dict[str, str]:
     for name in filter(str.isalpha, plain):
         brightest = bytes.fromhex(plain.get(f"{name}1", plain[name])[1:])
         for suffix, share in _SHADES.items():
-            names[name + suffix] = "#" + bytes(round(part * share) for part in brightest).hex()
+            names[name + suffix] = "#" + bytes(part * share // 31 for part in brightest).hex()
     for percent in range(101):
         names[f"gray{percent}"] = names[f"grey{percent}"] = (
             "#" + 3 * f"{int(percent * 2.55 + 0.5):02x}"

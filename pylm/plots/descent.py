@@ -41,7 +41,7 @@ def plot_descent(result: OptimResult, **given: Any) -> Axes | Figure:
         log = "y" if low > 0 and high > _LOG_PAST_RATIO * low else ""
         labels = {"xlab": "Iteration", "ylab": names[-1], "log": log}
         draw(right, *set_up(right, steps, values, labels), own)
-        if main := text_of("main", options):
+        if main := text_of(options.get("main")):
             set_heading(left, main)
     return picture_of(panels)
 

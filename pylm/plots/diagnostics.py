@@ -31,6 +31,7 @@ _DEFAULTS = {"id_n": 3, "add_smooth": True, "qqline": True}
 _OTHERS = ("caption", "sub_caption", "labels_id", "cex_id", "iter_smooth", "ask")
 _COOK = ("cook_levels", "cook_col", "cook_lty")
 _GUIDE = {"col": "gray", "lty": "dotted"}
+_CONTOURS = (0.5, 1.0)
 _LONGEST_CALL = 75
 
 
@@ -38,9 +39,7 @@ def plot_diagnostics(
     fit: LinearModel | GeneralisedModel, which: object = None, **given: Any
 ) -> Axes | Figure:
     # An id_n of None is R's NULL, for no labels, and so stays out of the options.
-    options = checked_options(
-        "plot", _DEFAULTS | given, *PLOT, *_DEFAULTS, *_OTHERS, *_COOK, "which"
-    )
+    options = checked_options("plot", _DEFAULTS | given, *PLOT, *_DEFAULTS, *_OTHERS, *_COOK)
     options = {"add_smooth": False, "qqline": False} | options
     numbers = np.unique(numbers_of("which", (1, 2, 3, 5) if which is None else which))
     if not np.isin(numbers, range(1, 7)).all():
@@ -49,16 +48,16 @@ def plot_diagnostics(
         raise FitError(
             "the fit is exact, so it has no standardised residuals; only which=1 applies"
         )
-    call = text_of("sub_caption", {"sub_caption": _short_call(fit)} | options)
+    call = text_of(options.get("sub_caption", _short_call(fit)))
     residuals = Residuals(fit, {"sub": call} | options if len(numbers) == 1 else options)
     captions = np.ravel(np.array(options.get("caption", ()), dtype=object))
     with new_panels(len(numbers), options.get("ax")) as panels:
         for ax, number in zip(panels, numbers.astype(int), strict=True):
             caption = _PANELS[number - 1](ax, residuals)
             if "caption" in options:
-                set_caption(ax, text_of("", {"": captions[number - 1 : number]}), options)
+                set_caption(ax, text_of(captions[number - 1 : number]), options)
             else:
-                set_caption(ax, caption, options, parse_math=True)
+                set_caption(ax, caption, options, is_math=True)
         if len(panels) > 1 and "ax" not in options:
             set_heading(ax, call)
     return picture_of(panels)
@@ -96,7 +95,7 @@ def _quantiles(ax: Axes, residuals: Residuals) -> str:
 
 
 def _scale_against_location(ax: Axes, residuals: Residuals) -> str:
-    y = np.sqrt(np.abs(residuals.standard))
+    y: Numbers = np.sqrt(np.abs(residuals.standard))
     root = r"$\sqrt{|\mathrm{" + residuals.standard_name.replace(" ", r"\ ") + "}|}$"
     ylim = _from_zero(y)
     residuals.draw(
@@ -112,7 +111,7 @@ def _cooks_distances(ax: Axes, residuals: Residuals) -> str:
     places = residuals.influence.by_row(np.zeros(residuals.fit.frame.size)).to_numpy()
     residuals.draw(
         ax,
-        np.flatnonzero(places == 0) + 1.0,
+        np.flatnonzero(places == 0).astype(float) + 1,
         y,
         y,
         False,
@@ -138,10 +137,9 @@ def _residuals_against_leverage(ax: Axes, residuals: Residuals) -> str:
     )
     for rule in (ax.axhline, ax.axvline):
         rule(0, **line_styles(_GUIDE, 1)[0])
-    levels = options.get("cook_levels", (0.5, 1.0))
-    if np.size(levels) and residuals.fit.rank:
+    if np.size(options.get("cook_levels", _CONTOURS)) and residuals.fit.rank:
         pen = {"col": options.get("cook_col", 8), "lty": options.get("cook_lty", 2)}
-        _draw_contours(ax, residuals, sizes_of("cook_levels", {"cook_levels": levels}), pen)
+        _draw_contours(ax, residuals, sizes_of("cook_levels", options, _CONTOURS), pen)
     return "Residuals vs Leverage"
 
 
@@ -194,7 +192,7 @@ def _cooks_against_leverage(ax: Axes, residuals: Residuals) -> str:
     name_ticks(
         ax, marks / (1 - marks), [f"{mark:g}" for mark in marks], {"las": 0, **residuals.options}
     )
-    right, top = ax.get_xlim()[1], 0.96 * ax.get_ylim()[1]
+    right, top = ax.get_xlim()[1], 0.94 * ax.get_ylim()[1]
     for size in pretty(*finite_range(np.abs(residuals.standard))):
         slope = size**2 / residuals.fit.rank
         end = (right, slope * right) if slope * right < top else (top / slope, top)

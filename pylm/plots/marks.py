@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from pylm.errors import match_choice
@@ -19,10 +20,11 @@ if TYPE_CHECKING:
 # Sizes are in points.
 FONT, LINE_WIDTH, _RADIUS = 11.0, 0.75, 2.5
 # Users' text is never read as mathematics or as LaTeX.
-PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
+PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False, "color": "black"}
 _TYPES = ("p", "l", "b", "c", "o", "h", "s", "S", "n")
 _CROWD, _CELLS = 50_000, 1000
 _GAP_AT_POINT = 0.02
+_LONGEST_PATH = 10_000
 
 
 def draw(ax: Axes, x: Numbers, y: Numbers, options: Options) -> None:
@@ -50,7 +52,9 @@ def draw_points(ax: Axes, x: Numbers, y: Numbers, options: Options) -> None:
     rows = np.flatnonzero(np.isfinite(places).all(axis=1) & (np.resize(codes, len(x)) >= 0))
     if not len(rows):
         return
-    if len(rows) > _CROWD and len(symbols) == len(cex) == 1 and (col[:, 3] == 1).all():
+    hides = len(symbols) == len(cex) == 1 and (col[:, 3] == 1).all()
+    if len(rows) > _CROWD and hides and len(col) > 1:
+        # matplotlib is slow to draw points of several colours.
         rows = rows[_uppermost(places[rows])]
     codes, col, bg, cex, lwd = (_recycled(each, rows) for each in (codes, col, bg, cex, lwd))
     outlined, solid, backed = np.array([symbol[1:] for symbol in symbols])[codes].T[:, :, None]
@@ -87,7 +91,12 @@ def line_styles(options: Options, count: int) -> list[dict[str, Any]]:
 
 def draw_line(ax: Axes, x: ArrayLike, y: ArrayLike, options: Options, **extra: Any) -> None:
     """One line, which breaks at each NaN."""
-    ax.plot(x, y, scalex=False, scaley=False, **line_styles(options, 1)[0], **extra)
+    across, up, style = np.asarray(x), np.asarray(y), line_styles(options, 1)[0] | extra
+    # matplotlib cannot draw a very long path that doubles back, so it gets one in pieces.
+    piece = _LONGEST_PATH if (np.diff(across) < 0).any() else len(across)
+    for start in range(0, max(len(across) - 1, 1), max(piece, 1)):
+        rows = slice(start, start + piece + 1)
+        ax.plot(across[rows], up[rows], scalex=False, scaley=False, **style)
 
 
 def draw_segments(ax: Axes, starts: Numbers, ends: Numbers, options: Options) -> None:
@@ -117,7 +126,7 @@ def draw_label(ax: Axes, text: str, at: Any, side: str, size: float = 0.75, **ex
         "top": ((0, 3), "center", "bottom"),
         "bottom": ((0, -3), "center", "top"),
     }[side]
-    style = {"ha": across, "va": up, "fontsize": FONT * size, "color": "black"} | PLAIN | extra
+    style: dict[str, Any] = PLAIN | {"ha": across, "va": up, "fontsize": FONT * size} | extra
     ax.annotate(text, at, offset, textcoords="offset points", **style)
 
 
@@ -162,11 +171,9 @@ def _on_panel(ax: Axes, x: Numbers, y: Numbers) -> Numbers:
 
 
 def _uppermost(places: Numbers) -> Codes:
-    """In order, the last of the points in each cell of a grid that is finer than the pixels."""
-    column, row = np.clip(places * _CELLS + 1, 0, _CELLS + 2).astype(np.intp).T
-    last = np.full((_CELLS + 3) ** 2, -1)
-    np.maximum.at(last, column * (_CELLS + 3) + row, np.arange(len(places)))
-    return np.sort(last[last >= 0])
+    """The points that no later one covers, on a grid that is finer than the pixels."""
+    cells = pd.DataFrame(np.floor(places * _CELLS))
+    return np.flatnonzero(~cells.duplicated(keep="last"))
 
 
 def _recycled(values: Any, rows: Codes) -> Any:

@@ -51,7 +51,7 @@ class PlotOptions(MarkOptions, total=False):
     cex_axis: float
 
 
-LINE, MARK, PLOT = (tuple(kind.__annotations__) for kind in (LineOptions, MarkOptions, PlotOptions))
+MARK, PLOT = tuple(MarkOptions.__annotations__), tuple(PlotOptions.__annotations__)
 BY_POINT = ("col", "bg", "pch", "cex")
 
 
@@ -73,7 +73,7 @@ def numbers_of(name: str, given: object) -> Numbers:
     return codes_of(value) if isinstance(value, Factor) else as_numbers(value)
 
 
-def sizes_of(name: str, options: Options, default: float = 1.0) -> Numbers:
+def sizes_of(name: str, options: Options, default: ArrayLike = 1.0) -> Numbers:
     sizes = numbers_of(name, options.get(name, default))
     if (sizes < 0).any() or np.isinf(sizes).any():
         raise ArgumentError(f"'{name}' must be finite and not negative")

@@ -67,7 +67,7 @@ def new_panels(count: int, ax: Any) -> Iterator[list[Axes]]:
     rows = math.ceil(count / columns)
     width, height = _ONE_PANEL if count == 1 else _EACH_PANEL
     with new_figure((columns * width, rows * height)) as figure:
-        grid = figure.add_gridspec(rows, columns)
+        grid = figure.add_gridspec(rows, columns, wspace=0.06, hspace=0.06)
         yield [figure.add_subplot(grid[place], facecolor="white") for place in range(count)]
 
 

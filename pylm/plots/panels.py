@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from pylm.errors import ArgumentError, DataError, match_choice, warn
@@ -31,7 +32,7 @@ _BOXES = {
     "u": ("left", "bottom", "right"),
     "n": (),
 }
-_LETTERS_AN_INCH, _LABELS_AN_INCH = 10, 5
+_LETTERS_AN_INCH, _LABELS_AN_INCH = 12, 5
 
 
 def set_up(ax: Axes, x: Value, y: Value, options: Options) -> tuple[Numbers, Numbers]:
@@ -72,8 +73,6 @@ def finite_range(values: ArrayLike) -> Numbers:
 
 def name_ticks(ax: Axes, places: ArrayLike, names: Sequence[str], options: Options) -> None:
     """Label the x axis with levels, on end if they are crowded, and as many of them as fit."""
-    if options.get("xaxt") == "n":
-        return
     inches = ax.bbox.width / ax.figure.dpi
     every = int(len(names) / (_LABELS_AN_INCH * inches)) + 1
     crowded = len(names) * max(map(len, names), default=0) > _LETTERS_AN_INCH * inches
@@ -84,22 +83,22 @@ def name_ticks(ax: Axes, places: ArrayLike, names: Sequence[str], options: Optio
         ax.tick_params("x", labelrotation=90)
 
 
-def set_caption(ax: Axes, caption: str, options: Options, **style: Any) -> None:
+def set_caption(ax: Axes, caption: str, options: Options, is_math: bool = False) -> None:
     """A diagnostic plot's own title, above which goes `main`."""
-    ax.set_title(caption, **{"fontsize": FONT, "fontweight": "normal"} | PLAIN | style)
-    if main := text_of("main", options):
+    ax.set_title(caption, fontsize=FONT, fontweight="normal", **PLAIN).set_parse_math(is_math)
+    if main := text_of(options.get("main")):
         draw_label(ax, main, (0.5, 1), "top", 1.2, xycoords=ax.title, fontweight="bold")
 
 
 def set_heading(ax: Axes, heading: str) -> None:
     """A title above all the panels of the figure."""
-    ax.figure.suptitle(heading, fontsize=1.2 * FONT, color="black", **PLAIN)
+    ax.figure.suptitle(heading, fontsize=1.2 * FONT, **PLAIN)
 
 
-def text_of(name: str, options: Options) -> str:
+def text_of(title: object) -> str:
     """A title. Several strings are its lines, and NA is none."""
-    parts = np.ravel(np.array(options.get(name, ""), dtype=object))
-    return "\n".join(label_text(part) for part in parts if part == part)
+    parts = np.ravel(np.array(title, dtype=object))
+    return "\n".join(label_text(part) for part in parts if not pd.isna(part))
 
 
 def _scale(ax: Axes, name: str, value: Value, options: Options) -> Numbers:
@@ -122,7 +121,7 @@ def _scale(ax: Axes, name: str, value: Value, options: Options) -> Numbers:
     ends = np.array([low, high]) + _MARGIN * (high - low) * np.array([-1, 1])
     ax.set(**{f"{name}lim": 10 ** np.clip(ends, -307, 307) if log else ends})
     if match_choice(f"{name}axt", options.get(f"{name}axt", "s"), ("s", "n")) == "n":
-        axis.set_ticks([])
+        axis.set_tick_params(tick1On=False, label1On=False)
     return numbers
 
 
@@ -156,9 +155,8 @@ def _style(ax: Axes, options: Options) -> None:
     ax.tick_params("x", labelrotation=90 * (las > 1))
     ax.tick_params("y", labelrotation=90 * (las in (0, 3)))
     ax.yaxis.majorTicks[0].label1.set_verticalalignment("center")
-    ink = {"color": "black"} | PLAIN
-    ax.set_title(text_of("main", options), fontsize=main, fontweight="bold", pad=8, **ink)
-    ax.set_xlabel(text_of("xlab", options), fontsize=lab, labelpad=8, **ink)
-    ax.set_ylabel(text_of("ylab", options), fontsize=lab, labelpad=8, **ink)
-    if sub := text_of("sub", options):
+    ax.set_title(text_of(options.get("main")), fontsize=main, fontweight="bold", pad=8, **PLAIN)
+    ax.set_xlabel(text_of(options.get("xlab")), fontsize=lab, labelpad=8, **PLAIN)
+    ax.set_ylabel(text_of(options.get("ylab")), fontsize=lab, labelpad=8, **PLAIN)
+    if sub := text_of(options.get("sub")):
         draw_label(ax, sub, (0.5, 0), "bottom", 1.0, xycoords=ax.xaxis.label)

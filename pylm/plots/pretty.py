@@ -30,7 +30,7 @@ def log_axis_ticks(low: float, high: float) -> Numbers:
     if last <= first and high / low <= 10:
         return axis_ticks(low, high)
     if last - first > 3:
-        return 10.0 ** np.arange(first, last + 1, (last - first) // 5 + 1)
+        return np.asarray(10.0 ** np.arange(first, last + 1, (last - first) // 10 + 1))
     multiples = (1, 5) if last - first == 3 else (1, 2, 5)
     ticks = np.outer(10.0 ** np.arange(first - 1, last + 1), multiples).ravel()
     return np.asarray(ticks[(low <= ticks) & (ticks <= high)])

@@ -52,7 +52,7 @@ def _plot_pairs(variables: list[Variable], options: Options) -> Figure:
     count = len(variables)
     side, last = min(max(7.0, 1.1 * count), 14.0), count - 1
     inner = {"cex": 0.7, "cex_axis": 0.75, **options, "main": "", "sub": "", "xlab": "", "ylab": ""}
-    main = text_of("main", options)
+    main = text_of(options.get("main"))
     with new_figure((side, side), layout="none") as figure:
         edges = {"left": 0.06, "right": 0.94, "bottom": 0.06, "top": 0.89 if main else 0.94}
         grid = figure.add_gridspec(count, count, wspace=0.12, hspace=0.12)
@@ -62,8 +62,8 @@ def _plot_pairs(variables: list[Variable], options: Options) -> Figure:
                 ax = figure.add_subplot(grid[row, column], facecolor="white")
                 x, y = set_up(ax, across.value, up.value, inner)
                 if row == column:
-                    centred = {"ha": "center", "va": "center", "transform": ax.transAxes} | PLAIN
-                    ax.text(0.5, 0.5, up.label, fontsize=FONT, color="black", **centred)
+                    name = ax.text(0.5, 0.5, up.label, transform=ax.transAxes, **PLAIN)
+                    name.set(ha="center", va="center", fontsize=FONT)
                 else:
                     draw(ax, x, y, inner)
                 for axis, place, edge, far in (

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import reduce
 from numbers import Real
 
 import numpy as np
@@ -14,9 +15,10 @@ from pylm.plots.sources import read_source
 from pylm.rlang.coercion import as_numbers
 from pylm.rlang.values import Codes, Numbers
 
-# Past this many points, runs of close neighbours share one weight from the kernel.
-_EXACT_UP_TO = 10_000
-_CELLS_AT_ONCE = 2_000_000
+# A curve that is only drawn need not be exact. Past this many points, runs of close neighbours
+# share one weight from the kernel, which moves the curve by far less than a pixel.
+_MOST_RUNS = 10_000
+_CELLS_AT_ONCE = 50_000
 # Cleveland's program rounds a weight to one or zero within this share of its window's ends.
 _EDGE = 0.001
 
@@ -29,9 +31,9 @@ def lowess(
     Each local line is fitted to the share `f` of the points, and refitted `iter` times with less
     weight on outliers. Between fits up to `delta` apart (1% of the range), it is interpolated.
 
-    >>> rprint(lowess(cars).tail(1))
-        x       y
-    50 25 84.3287
+    >>> rprint(lowess(cars).head(1))
+      x        y
+    1 4 4.965459
     """
     across, up = (as_numbers(variable.value) for variable in read_source(x, y, {}).pairs()[0])
     if not (len(across) and np.isfinite(across).all() and np.isfinite(up).all()):
@@ -42,11 +44,17 @@ def lowess(
         raise ArgumentError(f"'iter' must be a count, not {iter!r}")
     if delta is not None and not numbers_of("delta", delta)[0] >= 0:
         raise ArgumentError(f"'delta' must not be negative, but is {delta!r}")
-    return pd.DataFrame(dict(zip("xy", smooth(across, up, f, int(iter), delta), strict=True)))
+    places, heights = smooth(across, up, f, int(iter), delta, exact=True)
+    return pd.DataFrame({"x": places, "y": heights})
 
 
 def smooth(
-    x: Numbers, y: Numbers, span: float = 2 / 3, refits: int = 3, delta: float | None = None
+    x: Numbers,
+    y: Numbers,
+    span: float = 2 / 3,
+    refits: int = 3,
+    delta: float | None = None,
+    exact: bool = False,
 ) -> tuple[Numbers, Numbers]:
     """Finite `x` in order, and the curve's height at each."""
     order = np.argsort(x)
@@ -54,7 +62,7 @@ def smooth(
     anchors = _anchors(x, 0.01 * (x[-1] - x[0]) if delta is None else delta)
     # Where no neighbour has weight, the curve takes the first of the points at that place.
     lone = y[[start + order[start:end].argmin() for start, end in _ties(x, anchors)]]
-    lines = _LocalLines(x, x[anchors], span)
+    lines = _LocalLines(x, x[anchors], span, exact)
     weights = np.ones(len(x))
     for remaining in range(refits, -1, -1):
         heights = lines.heights(y, weights)
@@ -63,7 +71,8 @@ def smooth(
             break
         errors = np.abs(y - curve)
         cutoff = 6 * np.median(errors)
-        if cutoff <= 1e-7 * errors.mean():
+        # Weights would be arbitrary when most errors are nil, or only rounding.
+        if cutoff <= max(1e-7 * errors.mean(), 1e-14 * np.abs(y).max()):
             break
         weights = _kernel(errors, cutoff, power=2)
     return x, curve
@@ -72,18 +81,18 @@ def smooth(
 class _LocalLines:
     """Weighted lines about each of `centres`, from sums over runs of the sorted `x`."""
 
-    def __init__(self, x: Numbers, centres: Numbers, span: float) -> None:
+    def __init__(self, x: Numbers, centres: Numbers, span: float, exact: bool) -> None:
         count, self._range = len(x), x[-1] - x[0]
         near = min(count, max(2, int(span * count + 1e-7)))
         first = np.searchsorted(x[: count - near] + x[near:], 2 * centres)
         self._centres = centres
         self._reach = np.maximum(centres - x[first], x[first + near - 1] - centres)
         self._starts = np.arange(count)
-        if count > _EXACT_UP_TO:
+        if count > _MOST_RUNS and not exact:
             # A run is short both in its number of points and in its width.
-            steps = np.linspace(0, 1, min(count, int(_EXACT_UP_TO / 3 / min(span, 1))), False)
+            steps = np.linspace(0, 1, min(count, int(_MOST_RUNS / 3 / min(span, 1))), False)
             places = np.append(x[(steps * count).astype(int)], x[0] + steps * self._range)
-            edges = [np.searchsorted(x, places, side) for side in ("left", "right")]  # type: ignore[call-overload]
+            edges = [np.searchsorted(x, places, side) for side in ("left", "right")]
             self._starts = np.unique(np.minimum(edges, count - 1))
         sizes = np.diff(self._starts, append=count)
         from_first = x - np.repeat(x[self._starts], sizes)
@@ -100,8 +109,11 @@ class _LocalLines:
         return np.concatenate([self._fit(batch, sums) for batch in batches])
 
     def _fit(self, batch: slice, sums: Numbers) -> Numbers:
-        distances = self._means - self._centres[batch, None]
-        kernel = _kernel(np.abs(distances), self._reach[batch, None], power=3)
+        centres, reach = self._centres[batch, None], self._reach[batch, None]
+        start = self._means.searchsorted((centres - reach).min())
+        end = self._means.searchsorted((centres + reach).max(), "right")
+        distances, sums = self._means[start:end] - centres, sums[start:end]
+        kernel = _kernel(np.abs(distances), reach, power=3)
         total, sum_y, sum_x, sum_xy, sum_xx = (kernel @ sums).T
         kernel *= distances
         shift_x, shift_xy, cross = (kernel @ sums[:, :3]).T
@@ -110,15 +122,17 @@ class _LocalLines:
             mean_x, mean_y = (sum_x + shift_x) / total, sum_y / total
             variance = (sum_xx + 2 * cross + shift_xx) / total - mean_x**2
             slope = ((sum_xy + shift_xy) / total - mean_x * mean_y) / variance
-            return np.where(variance > (_EDGE * self._range) ** 2, mean_y - slope * mean_x, mean_y)
+            slope[~(variance > (_EDGE * self._range) ** 2)] = 0.0
+        return np.asarray(mean_y - slope * mean_x)
 
 
 def _kernel(distances: Numbers, reach: Numbers | float, power: int) -> Numbers:
     """The bisquare weights for a `power` of 2, and the tricube weights for 3."""
     with np.errstate(all="ignore"):
         shares = distances / reach
-        rest = 1 - math.prod([shares] * power)
-        weights: Numbers = math.prod([rest] * power)  # type: ignore[assignment]
+        # Products are several times faster than a power.
+        rest = 1 - reduce(np.multiply, [shares] * power)
+        weights = reduce(np.multiply, [rest] * power)
     weights[distances > (1 - _EDGE) * reach] = 0.0
     weights[distances <= _EDGE * reach] = 1.0
     return weights

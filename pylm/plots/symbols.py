@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.path import Path
 
 # Lengths are in radii of the default circle.
-_STROKES = {
+_STROKES: dict[str, list[list[tuple[float, float]]]] = {
     "square": [[(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]],
     "diamond": [[(-1, 0), (0, -1), (1, 0), (0, 1), (-1, 0)]],
     "up": [[(0, 1), (-0.866, -0.5), (0.866, -0.5), (0, 1)]],
@@ -28,14 +28,16 @@ _STROKES = {
     "plus": [[(-1, 0), (1, 0)], [(0, -1), (0, 1)]],
     "cross": [[(-1, -1), (1, 1)], [(-1, 1), (1, -1)]],
 }
-_SHAPES: tuple[dict[str, float], ...] = (
-    *({"square": 1}, {"circle": 1}, {"up": 1.56}, {"plus": 1.41}, {"cross": 1}),
-    *({"diamond": 1.41}, {"down": 1.56}, {"square": 1, "cross": 1}, {"plus": 1.41, "cross": 1}),
-    *({"diamond": 1.41, "plus": 1.41}, {"circle": 1, "plus": 1}, {"up": 1.56, "down": 1.56}),
-    *({"square": 1, "plus": 1}, {"circle": 1, "cross": 1}, {"square": 1, "tent": 1}),
-    *({"square": 1}, {"circle": 1}, {"up": 1.56}, {"diamond": 1}, {"circle": 1}, {"circle": 0.67}),
-    *({"circle": 1}, {"square": 0.89}, {"diamond": 1.25}, {"up": 1.56}, {"down": 1.56}),
-)
+# fmt: off
+_SHAPES: list[dict[str, float]] = [
+    {"square": 1}, {"circle": 1}, {"up": 1.56}, {"plus": 1.41}, {"cross": 1},
+    {"diamond": 1.41}, {"down": 1.56}, {"square": 1, "cross": 1}, {"plus": 1.41, "cross": 1},
+    {"diamond": 1.41, "plus": 1.41}, {"circle": 1, "plus": 1}, {"up": 1.56, "down": 1.56},
+    {"square": 1, "plus": 1}, {"circle": 1, "cross": 1}, {"square": 1, "tent": 1},
+    {"square": 1}, {"circle": 1}, {"up": 1.56}, {"diamond": 1}, {"circle": 1}, {"circle": 0.67},
+    {"circle": 1}, {"square": 0.89}, {"diamond": 1.25}, {"up": 1.56}, {"down": 1.56},
+]
+# fmt: on
 _LINE_TYPES = {
     "blank": "",
     "solid": "",

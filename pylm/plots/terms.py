@@ -35,11 +35,12 @@ _PENS: dict[str, dict[str, Any]] = {
     "smth": {"col": "darkred", "lty": 2},
 }
 _PEN_OPTIONS = tuple(f"{name}_{part}" for part, pen in _PENS.items() for name in pen)
-_HALF_WIDTH, _RUG_HEIGHT = 0.4, 0.03
+_HALF_WIDTH, _RUG_HEIGHT, _RUG_ROOM = 0.4, 0.03, 0.07
+_RUG_PLACES = 5000
 
 
 class _Term(NamedTuple):
-    """A term on the fitted rows. `band` is the share less and plus two standard errors."""
+    """A term on the fitted rows. `band` is the share plus and less two standard errors."""
 
     label: str
     predictor: str
@@ -88,7 +89,7 @@ def termplot(
         extents = np.array([term.extent() for term in shown])
         if match_choice("ylim", ylim, ("common", "free")) == "common":
             extents[:] = finite_range(extents)
-        extents[:, 0] -= 0.07 * np.ptp(extents, axis=1) * rug
+        extents[:, 0] -= _RUG_ROOM * np.ptp(extents, axis=1) * rug
         limits = list(extents)
     titles = {
         "xlab": [term.predictor for term in shown] if xlabs is None else xlabs,
@@ -146,7 +147,7 @@ def _read_terms(
         share, band = shares[:, k], tuple[Numbers, ...]()
         if se:
             reach = 2 * predicted.se_fit.to_numpy()[rows, k]
-            band = (share - reach, share + reach)
+            band = (share + reach, share - reach)
         found.append(_Term(label, name, x, share, band, share + errors if partial_resid else None))
     return found
 
@@ -158,6 +159,9 @@ def _draw_term(ax: Axes, term: _Term, options: Options, rug: bool, smooth: bool)
     }
     levels = term.x.levels if isinstance(term.x, Factor) else ()
     span = {"xlim": (0.5, len(levels) + 0.5)} if levels else {}
+    if rug and isinstance(term.x, np.ndarray):
+        low, high = finite_range(term.x)
+        span = {"xlim": (low - _RUG_ROOM * (high - low), high)}
     x, _ = set_up(ax, term.x, term.share, {**span, **options})
     if levels:
         name_ticks(ax, np.arange(1, len(levels) + 1), levels, options)
@@ -174,5 +178,8 @@ def _draw_term(ax: Axes, term: _Term, options: Options, rug: bool, smooth: bool)
         draw_line(ax, *smoothed(x, term.partial, share), pens["smth"])
     if rug:
         low, high = ax.get_ylim()
-        feet = np.column_stack([np.unique(x), np.full_like(np.unique(x), low)])
+        distinct = x[
+            np.unique(np.floor(x / np.ptp(ax.get_xlim()) * _RUG_PLACES), return_index=True)[1]
+        ]
+        feet = np.column_stack([distinct, np.full_like(distinct, low)])
         draw_segments(ax, feet, feet + np.array([0, _RUG_HEIGHT * (high - low)]), {"lwd": 0.5})

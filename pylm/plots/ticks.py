@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from matplotlib import dates
+import matplotlib.dates
+import numpy as np
 from matplotlib.axis import Axis
 from matplotlib.ticker import Formatter, Locator, NullLocator
 
@@ -12,6 +13,8 @@ from pylm.plots.pretty import axis_ticks, log_axis_ticks
 from pylm.printing.numbers import format_number, format_numbers
 from pylm.rlang.values import SECONDS_IN, Times
 
+dates: Any = matplotlib.dates  # It has no type hints.
+_LETTER_WIDTH = 0.62
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -40,8 +43,7 @@ class TimeTicks(NumberTicks):
         self._calendar = dates.AutoDateLocator(self._zone, minticks=3, maxticks=8)
 
     def tick_values(self, vmin: float, vmax: float) -> Any:
-        ends: Any = (self._moment(vmin), self._moment(vmax))
-        moments = dates.num2date(self._calendar.tick_values(*ends))
+        moments = dates.num2date(self._calendar.tick_values(self._moment(vmin), self._moment(vmax)))
         return [(moment - _EPOCH) / self._length for moment in moments]
 
     def labels(self, values: Sequence[float]) -> list[str]:
@@ -60,8 +62,22 @@ class _Labels(Formatter):
         return format_number(x)
 
     def format_ticks(self, values: list[float]) -> list[str]:
-        # The user may have put ticks of their own on the axis; these are labelled alike.
-        return self._ticks.labels(values) if len(values) else []
+        """As in R, a label that would run into the one before it is left out."""
+        labels = self._ticks.labels(values) if len(values) else []
+        axis: Any = self.axis
+        ax, text = axis.axes, axis.majorTicks[0].label1
+        is_x = axis is ax.xaxis
+        ends = axis.get_transform().transform(axis.get_view_interval())
+        points = (ax.bbox.width if is_x else ax.bbox.height) * 72 / ax.figure.dpi
+        places = axis.get_transform().transform(np.array(values)) * points / np.ptp(ends)
+        along, free = is_x == (text.get_rotation() == 0), -np.inf
+        for k, place in enumerate(places):
+            half = text.get_fontsize() * (_LETTER_WIDTH * (len(labels[k]) + 1) if along else 1) / 2
+            if place - half < free:
+                labels[k] = ""
+            else:
+                free = place + half
+        return labels
 
 
 def set_ticks(axis: Axis, times: Times | None) -> None:

@@ -1,0 +1,84 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import matplotlib
+import pytest
+from matplotlib import pyplot
+
+from pylm import PylmError, abline, lines, lm, plot, points
+from pylm.datasets import cars
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_a_new_picture_replaces_the_last_but_not_the_users_own():
+    own = pyplot.figure()
+    first = plot(cars)
+    for _ in range(3):
+        last = plot([1, 2, 3])
+    assert pyplot.get_fignums() == sorted([own.number, last.figure.number])
+    assert len(first.collections[0].get_offsets()) == 50
+
+
+def test_a_figure_that_took_over_a_closed_pictures_number_stays_open():
+    pyplot.close(plot(cars).figure)
+    own = pyplot.figure()
+    plot(cars)
+    assert pyplot.figure(own.number) is own
+
+
+def test_a_failed_plot_leaves_the_last_picture_current():
+    ax = plot(cars)
+    with pytest.raises(PylmError):
+        plot(cars, col="bleu")
+    assert abline(h=1) is ax
+    assert len(pyplot.get_fignums()) == 1
+
+
+def test_adding_needs_a_picture():
+    with pytest.raises(PylmError, match=r"call plot\(\) first"):
+        abline(h=1)
+
+
+def test_additions_keep_the_limits_of_the_users_own_axes():
+    ax = pyplot.subplots()[1]
+    ax.plot([0, 1], [0, 1])
+    limits = ax.axis()
+    lines([5, 9], [5, 9]), points([-7], [3]), abline(h=50, v=50)
+    assert ax.axis() == limits
+
+
+def test_given_axes_are_drawn_on_and_become_current():
+    figure, (left, _) = pyplot.subplots(1, 2)
+    assert plot(cars, ax=left) is abline(h=1) is left
+    with pytest.raises(PylmError, match="4 panels, but 'ax' has 2"):
+        plot(lm("dist ~ speed", cars), ax=figure.axes)
+
+
+def test_settings_are_left_alone():
+    before = dict(matplotlib.rcParams)
+    plot(cars).figure.draw_without_rendering()
+    assert dict(matplotlib.rcParams) == before
+
+
+def test_without_matplotlib_the_error_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib.pyplot", None)
+    with pytest.raises(PylmError, match="pip install matplotlib"):
+        plot(cars)
+
+
+def test_the_lesson_saves_its_plot_and_matplotlib_loads_on_first_use(tmp_path):
+    script = (
+        "import runpy, sys, pylm.plots; assert 'matplotlib' not in sys.modules;"
+        "runpy.run_path(sys.argv[1])"
+    )
+    command = [sys.executable, "-c", script, ROOT / "examples" / "least_squares.py"]
+    environment = os.environ | {"MPLBACKEND": "agg"}
+    printed = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
+    assert printed.count("[1] 2.321429") == 2
+    assert "[1] -0.4285714" in printed
+    assert "lm(formula = y ~ x)" in printed
+    assert "least_squares.png" in printed
+    assert (tmp_path / "least_squares.png").read_bytes().startswith(b"\x89PNG")
