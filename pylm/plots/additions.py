@@ -141,16 +141,16 @@ def _add(verb: str, x: object, y: object, options: Options) -> Axes:
 
 
 def _intercept_and_slope(a: object, b: object) -> tuple[float, float]:
+    nil = ""
     if isinstance(a, Report):
         if not isinstance(a, LinearFit):
             refuse("abline", a)
         if b is not None:
             raise ArgumentError("abline() takes a fit or 'a' and 'b', not both")
-        numbers = a.estimates
+        numbers = a.estimates if a.terms.intercept else np.append(0.0, a.estimates)
+        nil = "" if a.terms.intercept else ", counting an intercept of zero"
         if len(numbers) == 1:
-            numbers = np.array([numbers[0], 0] if a.terms.intercept else [0, numbers[0]])
-        elif len(numbers) > 1 and not a.terms.intercept:
-            raise ArgumentError("a fit with several coefficients and no intercept is not one line")
+            numbers = np.append(numbers, 0.0)
     else:
         numbers = numbers_of("a", a)
         if b is not None:
@@ -158,5 +158,5 @@ def _intercept_and_slope(a: object, b: object) -> tuple[float, float]:
     if len(numbers) < 2 or not np.isfinite(numbers[:2]).all():
         raise ArgumentError("abline() needs a finite intercept 'a' and slope 'b'")
     if len(numbers) > 2:
-        warn(f"only using the first two of {len(numbers)} regression coefficients")
+        warn(f"only using the first two of {len(numbers)} regression coefficients{nil}")
     return numbers[0], numbers[1]
