@@ -127,7 +127,7 @@ class Opaque(NamedTuple):
         step = CENTRAL_STEP * (size or 1.0)
         slope, change = self._secant(point, value, j, step)
         if change < _LEAST_CHANGE or change > _MOST_CHANGE:
-            fitting = step * CENTRAL_STEP / change
+            fitting = step * CENTRAL_STEP / change if change else math.inf
             step = np.clip(fitting, 1e4 * EPSILON * size, CENTRAL_STEP * max(size, 1.0))
             slope, _ = self._secant(point, value, j, step)
         return slope

@@ -48,7 +48,7 @@ def gauss_newton(
     if trace:
         show(here, here.offset(floor), control)
     for iteration in range(control.maxiter):
-        if here.target is None:
+        if (target := here.target) is None:
             return Stop(here, iteration, offset, SINGULAR, "singular gradient")
         offset = here.offset(floor)
         # An iteration that crawls only just meets the criterion, and may be short of digits.
@@ -63,7 +63,7 @@ def gauss_newton(
                     f"step factor {factor:g} reduced below 'minFactor' of {control.minFactor:g}"
                 )
                 return Stop(here, iteration, offset, STEP_TOO_SMALL, reason)
-            point = here.target if factor == 1 else here.point + factor * (here.target - here.point)
+            point = target if factor == 1 else here.point + factor * (target - here.point)
             if (there := linearise(point)) is None:
                 return Stop(here, iteration, offset, NOT_FINITE, "the model became NaN or infinite")
             if control.printEval:
@@ -72,9 +72,9 @@ def gauss_newton(
                     f" ({attempt:2d},{next(evaluations):3d}): new dev = {there.deviance:g}"
                 )
             if there.length <= here.length:
+                before, here, factor = here, there, min(2 * factor, 1.0)
                 break
             factor /= 2
-        before, here, factor = here, there, min(2 * factor, 1.0)
         if trace:
             show(here, here.offset(floor), control)
     reason = f"number of iterations exceeded maximum of {control.maxiter}"

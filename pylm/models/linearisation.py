@@ -10,6 +10,7 @@ from functools import cached_property, reduce
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+from scipy.linalg import lapack
 
 from pylm.errors import DataError
 from pylm.linalg.blocks import Array, Block, Integers
@@ -139,7 +140,8 @@ class Problem:
             aliased = np.delete(free, triangle.kept)
             return Linearised(point, whole, length, None, gain, rest, aliased)
         target = point.copy()
-        target[free] += triangle.solve(triangle.effects).ravel()
+        if len(free):
+            target[free] += lapack.dtrtrs(triangle.factor, triangle.effects)[0].ravel()
         if (
             self.bounds is not None
             and ((target < self.bounds[0]) | (target > self.bounds[1])).any()

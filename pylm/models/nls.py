@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self, TypeAlias
+from typing import Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,7 @@ from pylm.models.nls_arguments import Control, read_bounds, read_control, read_s
 from pylm.models.nls_formula import Model, read_model, unknown_names
 from pylm.models.nls_solver import Convergence, Solver
 from pylm.models.request import Request
+from pylm.models.self_starting import SelfStart, written_out
 from pylm.printing.labels import named_vector
 from pylm.printing.numbers import format_number
 from pylm.printing.report import report_digits
@@ -57,7 +58,8 @@ def nls(
 
     It takes R's Gauss-Newton steps; where they fail, a trust-region method takes over, and the
     printed fit says so. `control` has the settings of R's ``nls.control``. `lower` and `upper`
-    need ``algorithm="port"``. `model` has no effect, as a fit always keeps its frame.
+    need ``algorithm="port"``. `model` has no effect, as a fit always keeps its frame. The curves
+    ``SSmicmen``, ``SSasymp``, ``SSlogis`` and ``SSfpl`` need no `start`.
 
     >>> nls("rate ~ Vm * conc/(K + conc)", data=Puromycin, start=dict(Vm=200, K=0.05))
     Nonlinear regression model
@@ -99,20 +101,24 @@ class NonlinearModel(Fit):
         equation = from_sides(left := left or Number(0.0), right)
         algorithm = match_choice("algorithm", request["algorithm"], ("default", "port"))
         control = read_control(request["control"])
-        given = request["start"]
-        parameters, start = read_start(_ones(equation, request) if given is None else given)
-        bounds = None
-        if request["lower"] is not None or request["upper"] is not None:
-            bounds = read_bounds(request["lower"], request["upper"], parameters, start)
-            if algorithm != "port" and np.isfinite(bounds).any():
-                raise ArgumentError("'lower' and 'upper' need algorithm=\"port\"")
-        model, frame = read_model(request, left, right, parameters)
+        given, environment = request["start"], request.environment
+        own = SelfStart.of(right, environment) if given is None else None
+        own_names = own.names(environment) if own else []
+        if given is None:
+            given = dict.fromkeys(own_names or _unknown(equation, request), 1.0)
+        parameters, start = read_start(given)
+        model, frame = read_model(request, left, written_out(right, environment), parameters)
         if frame.observations < len(start):
             rows = counted(frame.observations, "row")
             raise DataError(f"{len(start)} parameters cannot be estimated from {rows}")
         response = model.response()
         if not np.isfinite(response).all():
             raise DataError(f"the response {Formula(left)} has NaN or infinite values")
+        if own and own_names:
+            start = own.start(model, response)
+        bounds = read_bounds(request["lower"], request["upper"], parameters, start)
+        if bounds is not None and algorithm != "port":
+            raise ArgumentError("'lower' and 'upper' need algorithm=\"port\"")
         problem = Problem(model.curve(), response, frame.weights, bounds)
         port, trace = algorithm == "port", bool(request["trace"])
         end, convergence = Solver(problem, start, parameters.names, control, port, trace).solve()
@@ -236,14 +242,14 @@ class NonlinearModel(Fit):
         )
 
 
-def _ones(equation: Expr, request: Request) -> dict[str, Any]:
-    """R's start where none is given."""
+def _unknown(equation: Expr, request: Request) -> list[str]:
+    """The parameters of a model that was given no `start`, with R's warning."""
     names = unknown_names(equation, request.environment)
     if not names:
         raise ArgumentError("no starting values supplied: name the parameters in 'start'")
     listed = ", ".join(f"‘{name}’" for name in names)
     warn(
         f"No starting values specified for some parameters.\nInitializing {listed} to '1.'.\n"
-        "Consider specifying 'start'"
+        "Consider specifying 'start' or using a selfStart model"
     )
-    return dict.fromkeys(names, 1.0)
+    return names

@@ -59,8 +59,10 @@ def read_start(start: Any) -> tuple[Parameters, Array]:
     return Parameters(tuple(names), spans, elements), np.array(values)
 
 
-def read_bounds(lower: Any, upper: Any, parameters: Parameters, start: Array) -> Array:
-    """A row of lower bounds and a row of upper ones, between which `start` must lie."""
+def read_bounds(lower: Any, upper: Any, parameters: Parameters, start: Array) -> Array | None:
+    """A row of lower bounds and a row of upper ones, which `start` must obey; None if none bind."""
+    if lower is None and upper is None:
+        return None
     bounds = np.array(
         [_bound("lower", lower, -np.inf, parameters), _bound("upper", upper, np.inf, parameters)]
     )
@@ -70,7 +72,7 @@ def read_bounds(lower: Any, upper: Any, parameters: Parameters, start: Array) ->
                 f"the starting value of '{name}', {value:g}, is not within its bounds,"
                 f" {low:g} and {high:g}"
             )
-    return bounds
+    return bounds if np.isfinite(bounds).any() else None
 
 
 def _bound(argument: str, given: Any, default: float, parameters: Parameters) -> Array:

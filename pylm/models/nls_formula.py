@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
@@ -58,7 +58,11 @@ class Model:
     captured: Mapping[str, object]
 
     def response(self) -> Array:
-        return np.broadcast_to(self._numbers(self.left, self._positions), len(self.table))
+        return np.broadcast_to(self.fixed(self.left), len(self.table))
+
+    def fixed(self, expr: tree.Expr) -> Array:
+        """The numbers in a part of the formula that has no parameter."""
+        return self._numbers(expr, np.empty(0))
 
     def curve(self) -> Curve:
         return Curve(list(self._steps(self.right)))
@@ -66,11 +70,6 @@ class Model:
     def evaluated(self, point: Array) -> Evaluated:
         """The right-hand side at `point`, with the plan that replays it on new rows."""
         return evaluate(self.right, _Scope(self, point))
-
-    @cached_property
-    def _positions(self) -> Array:
-        """The point at which each parameter's value is its own position."""
-        return np.arange(len(self.parameters.names), dtype=float)
 
     def _numbers(self, expr: tree.Expr, point: Array) -> Array:
         value = evaluate(expr, _Scope(self, point)).value
@@ -99,7 +98,7 @@ class Model:
         spans, used = self.parameters.spans, self._parameters_in(expr)
         match expr:
             case _ if not used:
-                yield Fixed(self._numbers(expr, self._positions))
+                yield Fixed(self.fixed(expr))
             case tree.Name(name) if len(spans[name]) == 1:
                 yield Free(np.array([spans[name].start]))
             case tree.Index(tree.Name(name), _, (tree.Argument(key),)) if (
@@ -129,7 +128,8 @@ class Model:
         return function.isalnum() and function in RULES and f"{function}()" not in self.captured
 
     def _picked(self, expr: tree.Expr, name: str) -> Free:
-        positions = self._numbers(expr, self._positions)
+        # Where each parameter's value is its own position, the subscript picks positions.
+        positions = self._numbers(expr, np.arange(len(self.parameters.names), dtype=float))
         if np.isnan(positions).any():
             raise DataError(
                 f"{quote(expr)} is NA in some rows: '{name}' needs a starting value for each group"
@@ -207,6 +207,8 @@ class _Reader:
         return tree.map_children(expr, self.read)
 
     def _variable(self, name: str) -> Value | None:
+        if name in self.values:
+            return self.values[name]
         if self._environment.python_object(name) is not None:
             return None
         try:

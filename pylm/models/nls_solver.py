@@ -173,7 +173,7 @@ class Solver:
 
     def _sizes(self, here: Linearised) -> Array:
         """Each parameter's order of magnitude, which its estimate does not tell if it is zero."""
-        return np.maximum(np.abs(here.point), np.abs(self.start + (self.start == 0)))
+        return np.asarray(np.maximum(np.abs(here.point), np.abs(self.start + (self.start == 0))))
 
     def _noise(self, here: Linearised) -> float:
         """The length of the rounding errors in the residuals."""
@@ -183,8 +183,8 @@ class Solver:
         return ROUNDING * (response + terms)
 
     def _undetermined(self, here: Linearised) -> list[str]:
-        if here.undetermined is not None:
-            return [f"'{self.names[j]}'" for j in here.undetermined]
-        blur = here.triangle.spread(here.triangle.standard_errors(self._noise(here)), 0.0)
-        blurred = np.flatnonzero(~(blur <= _MOST_BLUR * self._sizes(here)))
-        return [f"'{self.names[j]}'" for j in blurred]
+        positions = here.undetermined
+        if positions is None:
+            blur = here.triangle.spread(here.triangle.standard_errors(self._noise(here)), 0.0)
+            positions = np.flatnonzero(~(blur <= _MOST_BLUR * self._sizes(here)))
+        return [f"'{self.names[j]}'" for j in positions.tolist()]

@@ -36,7 +36,7 @@ def trust_region(
     def jacobian(values: Array) -> Array:
         accepted.append(with_held(values))
         slopes = problem.slopes_and_residuals(accepted[-1])[:-1][free]
-        return np.nan_to_num(slopes.T / unit, posinf=0.0, neginf=0.0)
+        return np.where(np.isfinite(slopes), slopes / unit, 0.0).T
 
     budget = int(np.clip(_MOST_SLOPES / len(problem.response) / len(start), *_EVALUATIONS))
     # Where the gradient vanishes or overflows, SciPy steps to NaN or gives up.

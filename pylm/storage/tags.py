@@ -9,6 +9,7 @@ from pylm.design.frames import ModelFrame
 from pylm.design.partitioned import restore_frame
 from pylm.linalg.layout import Contrasts, Group, Indicators, Layout
 from pylm.linalg.triangle import Triangle
+from pylm.models import nls_arguments, nls_formula
 from pylm.models.aov import AnalysisOfVariance
 from pylm.models.families import Family
 from pylm.models.glm import GeneralisedModel
@@ -16,6 +17,8 @@ from pylm.models.glm_response import Outcomes
 from pylm.models.irls import Control
 from pylm.models.knn import NearestNeighbours
 from pylm.models.lm import LinearModel, MultipleResponses
+from pylm.models.nls import NonlinearModel
+from pylm.models.nls_solver import Convergence
 from pylm.models.request import Origin
 from pylm.models.rq import MultipleQuantiles, QuantileModel
 from pylm.models.theil_sen import TheilSenLine
@@ -32,6 +35,7 @@ TAGS: dict[Callable[..., Any], str] = {
     MultipleResponses: "mlm",
     AnalysisOfVariance: "aov",
     GeneralisedModel: "glm",
+    NonlinearModel: "nls",
     QuantileModel: "rq",
     MultipleQuantiles: "rqs",
     TheilSenLine: "theil_sen",
@@ -40,6 +44,10 @@ TAGS: dict[Callable[..., Any], str] = {
     Family: "family",
     Control: "glm control",
     Outcomes: "glm outcomes",
+    nls_formula.Model: "nls model",
+    nls_arguments.Parameters: "nls parameters",
+    nls_arguments.Control: "nls control",
+    Convergence: "nls convergence",
     # Frames and designs
     ModelFrame: "model frame",
     restore_frame: "partitioned frame",
