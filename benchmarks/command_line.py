@@ -4,6 +4,7 @@ python benchmarks/command_line.py [ROWS ...]
 """
 
 import math
+import os
 import subprocess
 import sys
 import tempfile
@@ -29,8 +30,10 @@ def write_file(path, rows):
     frame.to_csv(path, index=False)
 
 
-def process_seconds(*command):
-    return best_seconds(partial(subprocess.run, command, check=True, capture_output=True))
+def process_seconds(folder, *command):
+    """Python gets a bytecode cache, as it has once installed, even where that is turned off."""
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": folder}
+    return best_seconds(partial(subprocess.run, command, check=True, capture_output=True, env=env))
 
 
 def main(sizes):
@@ -40,8 +43,8 @@ def main(sizes):
         script = f"summary(lm({FORMULA}, read.csv('{path.as_posix()}')))"
         for rows in sizes:
             write_file(path, rows)
-            ours = process_seconds(sys.executable, "-m", "pylm", "lm", FORMULA, path)
-            theirs = process_seconds(RSCRIPT, "-e", script) if RSCRIPT else math.nan
+            ours = process_seconds(folder, sys.executable, "-m", "pylm", "lm", FORMULA, path)
+            theirs = process_seconds(folder, RSCRIPT, "-e", script) if RSCRIPT else math.nan
             commands.append(compared(rows, ours, theirs))
             times = (best_seconds(partial(read, path)) for read in (read_csv, pd.read_csv))
             readers.append(compared(rows, *times))

@@ -29,14 +29,17 @@ def read_cells(
     as_text: Collection[int] = (),
 ) -> pd.DataFrame:
     """The columns at `positions`, labelled by them: plain numbers as such, the rest as text."""
-    as_text = {at for at in positions if at in as_text or at not in layout.plain}
+    texts = {at: "string" for at in positions if at in as_text or at not in layout.plain}
     cells = None
     if options.nrows is None and layout.sep != " " and _has_simple_quotes(text, layout):
-        cells = _parse(text, layout, options, positions, as_text)
+        # To infer a type Arrow holds the whole file, so those of the first rows are tried first.
+        cells = _parse(text, layout, options, positions, layout.plain | texts)
+        if cells is None:
+            cells = _parse(text, layout, options, positions, texts)
     if cells is None or _has_empty_row(text, layout, cells):
         text = _even_rows(text, layout, options)
         layout = replace(layout, sep=",", quote='"', skip=1)
-        cells = _parse(text, layout, options, positions, as_text, rows_span_lines=True)
+        cells = _parse(text, layout, options, positions, texts, rows_span_lines=True)
     if cells is None:
         raise ReadError(f"a row is longer than {_LONGEST_ROW >> 20} MB")
     if options.nrows is None:
@@ -49,10 +52,10 @@ def _parse(
     layout: Layout,
     options: ReadOptions,
     positions: Sequence[int],
-    as_text: set[int],
+    types: dict[int, str],
     rows_span_lines: bool = False,
 ) -> pd.DataFrame | None:
-    """What Arrow reads, or None if the rows are uneven or not all in UTF-8."""
+    """What Arrow reads, or None if the rows are uneven, not of these types or not in UTF-8."""
     import pyarrow
     import pyarrow.csv
 
@@ -71,7 +74,7 @@ def _parse(
                 ),
                 pyarrow.csv.ConvertOptions(
                     include_columns=[names[at] for at in positions],
-                    column_types={names[at]: pyarrow.string() for at in as_text},
+                    column_types={names[at]: types[at] for at in positions if at in types},
                     null_values=["", *options.missing],
                     true_values=[],
                     false_values=[],

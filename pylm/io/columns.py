@@ -19,6 +19,8 @@ _ALIASES = {"integer": "numeric", "POSIXct": "Date"}
 _PLURALS = {"numeric": "numbers", "Date": "dates", "logical": "logical values"}
 _GLANCE = 1000
 _FEW_LEVELS = 10
+_DATE_WORD = re.compile(r"(?i:(\b|_)(date|datetime|datum|fecha)(\b|_))|(?<=[a-z])Date(?![a-z])")
+_RECENT_SERIALS = (36_526, 51_135)
 _LIKELY_SERIALS = (20_000, 60_000)
 _POSSIBLE_SERIALS = (3_000, 100_000)  # Smaller numbers are likelier to be years.
 _SPREADSHEET_EPOCH = "1899-12-30"
@@ -30,7 +32,7 @@ class ColumnTyper:
 
     options: ReadOptions
     dec: str | None = None  # the decimal mark that the file shows
-    strict: bool = False  # the columns are known to be used, so any doubt is an error
+    strict: bool = False  # the command line will use these columns, so any doubt is an error
     date_orders: dict[str, int] = field(default_factory=dict)  # see `parse_dates`
 
     def convert(
@@ -65,13 +67,11 @@ class ColumnTyper:
                 raise ReadError(f"column '{name}' holds numbers that are no spreadsheet's dates")
             days = pd.to_datetime(numbers, unit="D", origin=_SPREADSHEET_EPOCH)
             return days.dt.round("ms").dt.as_unit("us")
-        if kind is None and _looks_like_serial_dates(numbers, name):
-            doubt = ReadError(
-                f"column '{name}' holds numbers that look like a spreadsheet's dates",
-                Remedy("colClasses", {name: "Date"}, "if they are"),
-                Remedy("colClasses", {name: "numeric"}, "to keep the numbers"),
-            )
-            self._doubt(doubt, surely=False)
+        if kind is None and _DATE_WORD.search(name) and _all_between(numbers, *_LIKELY_SERIALS):
+            self._doubt(_maybe_dates(name), surely=False)
+        elif kind is None and self.strict and _are_recent_serials(numbers):
+            # Postal codes and salaries can look the same, so this is no ground to refuse.
+            warn(_maybe_dates(name).for_command_line())
         return numbers
 
     def _infer(self, values: "pd.Series[str]", codes: np.ndarray, name: str) -> str:
@@ -161,8 +161,21 @@ def _levels(texts: "pd.Series[str]") -> list[str]:
     return list(labels[values.sort_values().index] if values.notna().all() else sort_text(labels))
 
 
-def _looks_like_serial_dates(numbers: "pd.Series[Any]", name: str) -> bool:
-    if not re.search(r"(?i)(\b|_)date(\b|_)", name):
+def _maybe_dates(name: str) -> ReadError:
+    return ReadError(
+        f"column '{name}' holds numbers that look like a spreadsheet's dates",
+        Remedy("colClasses", {name: "Date"}, "if they are"),
+        Remedy("colClasses", {name: "numeric"}, "to keep the numbers"),
+    )
+
+
+def _all_between(numbers: "pd.Series[Any]", low: int, high: int) -> bool:
+    return bool(low <= numbers.min() and numbers.max() <= high)
+
+
+def _are_recent_serials(numbers: "pd.Series[Any]") -> bool:
+    """Whether all are days from 2000 to 2039, and not round as sums of money are."""
+    if not _all_between(numbers, *_RECENT_SERIALS):
         return False
     known = numbers.dropna()
-    return not known.empty and bool(known.between(*_LIKELY_SERIALS).all())
+    return bool((known % 1 == 0).all() and (known % 5).any())

@@ -19,6 +19,7 @@ _PREAMBLE_ROWS = 30
 _WHOLE_FIELD = re.compile(
     r'"[^"]*"|(?<=[;\t])-?\d+,\d+(?=[;\t]|$)|^-?\d+,\d+(?=[;\t])', re.MULTILINE
 )
+_SMALL_INTEGER = re.compile("-?[0-9]{1,18}")
 
 Row = list[str]
 
@@ -32,7 +33,7 @@ class Layout:
     dec: str | None  # None where the first rows do not tell
     skip: int  # records above the data, the header among them
     names: list[str]  # one for each field, empty where the header gives none
-    plain: frozenset[int]  # columns that start with ordinary numbers only
+    plain: dict[int, str]  # the dtype of each column that starts with ordinary numbers only
     sample: list[Row]  # the first rows of data
 
 
@@ -91,11 +92,11 @@ def find_layout(text: Content, options: ReadOptions, usual_dec: str | None = Non
         names = _field_names(rows[top], sample)
     dec = options.dec or decimal_mark((cell for row in sample for cell in row), sep, usual_dec)
     missing = {"", *options.missing}
-    plain = frozenset(
-        position
+    plain = {
+        position: "int64" if all(map(_SMALL_INTEGER.fullmatch, values)) else "float64"
         for position, cells in enumerate(zip_longest(*sample, fillvalue=""))
         if (values := set(cells) - missing) and all(is_plain_number(cell, dec) for cell in values)
-    )
+    }
     return Layout(sep, options.quote, dec, skip, names, plain, sample)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from pylm.errors import did_you_mean
@@ -181,7 +182,9 @@ def _classes(header: Sequence[str], options: ReadOptions) -> dict[int, str]:
 
 
 def _classes_like(like: pd.DataFrame, chosen: Mapping[str, int]) -> dict[int, str]:
-    return {at: class_of(like[name]) for name, at in chosen.items() if name in like}
+    # A column of Python objects, such as Parquet's decimals, does not show its class.
+    known = {name for name, dtype in like.dtypes.items() if dtype != np.dtype(object)}
+    return {at: class_of(like[name]) for name, at in chosen.items() if name in known}
 
 
 def _row_names_position(header: Sequence[str], options: ReadOptions) -> int | None:

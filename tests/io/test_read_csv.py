@@ -263,3 +263,7 @@ def test_header_alone_and_editing_in_place():
     frame = read("x,y\n1.5,2\n")
     frame.loc[0, "x"] = 3.0
     assert frame["x"].tolist() == [3]
+
+
+def test_late_fraction_among_whole_numbers():
+    assert read(MANY_ROWS + "1,2.5,a\n")["y"].iloc[-2:].tolist() == [2, 2.5]

@@ -9,6 +9,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from pylm.errors import PylmWarning
 from pylm.io.options import ReadError
 from pylm.io.tables import read_table
 
@@ -68,6 +69,16 @@ def test_faults_outside_the_wanted_columns_are_seen(row, cause):
 def test_used_column_with_units_is_refused():
     with pytest.raises(ReadError, match=r"1\.5 mm"):
         read_table(io.StringIO("x,y\n1.5 mm,1\n2 mm,2\n"), wanted={"x"})
+
+
+def test_serial_dates_in_use_are_never_silent(recwarn):
+    text = b"sold,OrderDate,pay\n45322,45322,45000\n45331,45331,47500\n"
+    read_table(io.BytesIO(text), wanted={"pay"})
+    assert not recwarn
+    with pytest.warns(PylmWarning, match="--col-classes=sold=Date"):
+        read_table(io.BytesIO(text), wanted={"sold"})
+    with pytest.raises(ReadError, match="spreadsheet's dates"):
+        read_table(io.BytesIO(text), wanted={"OrderDate"})
 
 
 def test_parquet(tmp_path):
