@@ -6,9 +6,13 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from types import FrameType
+from types import CodeType, FrameType
+from typing import Any
+from weakref import WeakKeyDictionary
 
 _held: ContextVar[list[str] | None] = ContextVar("held warnings", default=None)
+# Python shows a warning once for each line of a module, and at its prompt every input is line 1.
+_shown: WeakKeyDictionary[CodeType, dict[Any, Any]] = WeakKeyDictionary()
 
 
 class PylmError(Exception):
@@ -32,6 +36,10 @@ class DataError(PylmError):
 
 class ArgumentError(PylmError):
     """An argument has a value that the function cannot take."""
+
+
+class FieldError(PylmError, AttributeError):
+    """A result has no field of that name."""
 
 
 class LimitError(PylmError):
@@ -68,8 +76,11 @@ def warn(message: str) -> None:
     """Raise a `PylmWarning` that points at the user's line."""
     if (held := _held.get()) is not None:
         held.append(message)
-    else:
-        warnings.warn(message, PylmWarning, stacklevel=user_frame()[1] + 1)
+        return
+    frame = user_frame()[0]
+    code, module = frame.f_code, str(frame.f_globals.get("__name__"))
+    shown = _shown.setdefault(code, {})
+    warnings.warn_explicit(message, PylmWarning, code.co_filename, frame.f_lineno, module, shown)
 
 
 @contextmanager

@@ -70,10 +70,14 @@ def comparison_table(title: str, fits: Sequence[Fit], columns: Columns) -> Anova
     return anova_table(columns, numbers, (title, "\n".join(models)))
 
 
-def sequential_table(
-    fit: LinearModel, heading: Sequence[str], intercept: bool = False
+def sequential_table(fit: LinearModel, heading: Sequence[str]) -> AnovaTable:
+    return variance_table(fit, heading, *sequential_squares(fit))
+
+
+def variance_table(
+    fit: LinearModel, heading: Sequence[str], labels: Sequence[str], df: Array, squares: Array
 ) -> AnovaTable:
-    labels, df, squares = sequential_squares(fit, intercept)
+    """F tests of each sum of squares against the last, which is that of the residuals."""
     with np.errstate(all="ignore"):
         means = squares / df
     statistic, p = f_test(squares, df, means[-1], fit.df_residual)

@@ -34,17 +34,25 @@ class Verb:
         try:
             return method(subject, *arguments, **options)
         except TypeError:
-            self._refuse_unused(method, subject, options)
-            raise
-
-    def _refuse_unused(self, method: Callable[..., Any], subject: object, options: Any) -> None:
-        known = inspect.signature(method).parameters
-        if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in known.values()):
-            for option in options.keys() - known.keys():
+            known = inspect.signature(method).parameters
+            takes_any = any(each.kind is each.VAR_KEYWORD for each in known.values())
+            if takes_any or options.keys() <= known.keys():
+                raise
+        # As in R, the start of an argument's name will do: predict(fit, new=d, se=True).
+        names, placed = list(known)[1:], list(arguments)
+        for option in options.keys() - known.keys():
+            taken = {*options, *(n for n, v in zip(names, placed, strict=False) if v is not None)}
+            matches = [name for name in names if name.startswith(option) and name not in taken]
+            if len(matches) != 1:
                 raise ArgumentError(
                     f"{self.name}() has no argument '{option}' for {_describe(subject)}"
-                    + did_you_mean(option, known)
-                ) from None
+                    + did_you_mean(option, names)
+                )
+            if (place := names.index(matches[0])) < len(placed):
+                placed[place] = options.pop(option)
+            else:
+                options[matches[0]] = options.pop(option)
+        return method(subject, *placed, **options)
 
 
 def refuse(verb: str, subject: object) -> NoReturn:

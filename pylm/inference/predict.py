@@ -125,7 +125,7 @@ def _predict_lm(
     kind = match_choice("type", type, ("response", "terms"))
     wanted = Wanted(
         kind,
-        se_fit,
+        _flag("se_fit", se_fit),
         match_choice("interval", interval, ("none", "confidence", "prediction")),
         checked_level(level),
         _chosen_terms(fit, kind, terms),
@@ -155,7 +155,7 @@ def _predict_glm(
     kind = match_choice("type", type, ("link", "response", "terms"))
     wanted = Wanted(
         kind,
-        se_fit,
+        _flag("se_fit", se_fit),
         terms=_chosen_terms(fit, kind, terms),
         scale=None if dispersion is None else math.sqrt(_positive("dispersion", dispersion)),
         rankdeficient=match_choice("rankdeficient", rankdeficient, _RANK_DEFICIENT),
@@ -177,6 +177,15 @@ def _chosen_terms(fit: LinearFit, kind: str, terms: Terms) -> Sequence[int]:
     if kind != "terms":
         return ()
     return [position + 1 for position in positions_of("terms", terms, fit.terms.term_labels)]
+
+
+def _flag(argument: str, value: object) -> bool:
+    if isinstance(value, str):
+        raise ArgumentError(
+            f"'{argument}' must be True or False, not {value!r}; options need their names,"
+            ' as in interval="confidence"'
+        )
+    return bool(value)
 
 
 def _positive(argument: str, value: object) -> float:

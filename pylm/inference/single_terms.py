@@ -24,7 +24,7 @@ from pylm.inference.submodels import (
     selectable,
     submodels_of,
 )
-from pylm.inference.update import refit
+from pylm.inference.update import new_request
 from pylm.models.fit import Fit
 from pylm.printing.anova_table import AnovaTable
 from pylm.printing.numbers import format_number
@@ -110,7 +110,9 @@ def add1(
 
 
 def with_data(fit: F, data: object, caller: object) -> F:
-    return fit if data is None else refit(fit, None, caller, {"data": data})
+    if data is None:
+        return fit
+    return type(fit).estimate(new_request(fit, None, caller, {"data": data}))
 
 
 def _table(

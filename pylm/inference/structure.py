@@ -4,24 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
 import pandas as pd
 
-from pylm.design.designs import Design
-from pylm.design.frames import ModelFrame
+from pylm.design.views import design_table, variable_table
 from pylm.inference.dispatch import refuse
-from pylm.linalg.panels import design_matrix
 from pylm.models.fit import Fit, LinearFit, make_request
 from pylm.models.lm import MultipleResponses
-from pylm.printing.labels import matrix_frame
-from pylm.rlang.columns import to_python
 from pylm.rlang.partitions import as_data
-from pylm.rlang.values import Matrix
-from pylm.syntax.deparse import variable_label
 from pylm.syntax.formulas import Formula, formula_text
 from pylm.syntax.parser import parse
-from pylm.syntax.terms import Terms, sides, terms_of
+from pylm.syntax.terms import Terms, all_terms, sides
 
 
 def formula(x: Fit | Terms | Formula | str) -> Formula:
@@ -32,7 +25,7 @@ def formula(x: Fit | Terms | Formula | str) -> Formula:
     """
     if isinstance(x, Fit):
         return x.formula
-    expr = x.formula if isinstance(x, Terms) else parse(formula_text(x))
+    expr = parse(formula_text(x))
     sides(expr)
     return Formula(expr)
 
@@ -45,7 +38,7 @@ def terms(x: Fit | Formula | str, data: object = None) -> Terms:
     """
     if isinstance(x, Fit):
         return x.terms
-    return terms_of(formula_text(x), None if data is None else as_data(data).names)
+    return all_terms(parse(formula_text(x)), None if data is None else as_data(data).names)
 
 
 def model_frame(
@@ -65,9 +58,11 @@ def model_frame(
     1 0.6931472     4
     2 2.3025851     4
     """
-    if isinstance(formula, Fit):
-        return formula.frame.lazily(_as_data_frame)
-    return make_request(model_frame, locals()).any_frame().lazily(_as_data_frame)
+    if isinstance(formula, Fit) and all(
+        given is None for given in (data, subset, na_action, weights, offset)
+    ):
+        return formula.frame.lazily(variable_table)
+    return make_request(model_frame, locals()).any_frame().lazily(variable_table)
 
 
 def model_matrix(
@@ -94,24 +89,4 @@ def model_matrix(
         request.arguments["contrasts"] = contrasts_arg
         frame = request.any_frame()
         design = request.design(frame, keep_unused_levels=True)
-    return frame.lazily(partial(_as_matrix, design))
-
-
-def _as_matrix(design: Design, frame: ModelFrame) -> pd.DataFrame:
-    matrix = design_matrix(design.layout, design.block(frame))
-    return matrix_frame(matrix, frame.index, design.column_names)
-
-
-def _as_data_frame(frame: ModelFrame) -> pd.DataFrame:
-    names = dict(zip(frame.terms.labels, map(variable_label, frame.terms.variables), strict=True))
-    columns: dict[str, Any] = {}
-    for label in frame.variables:
-        name, value = names.get(label, label), frame.value(label)
-        if not isinstance(value, Matrix):
-            columns[name] = to_python(value)
-            continue
-        width = value.values.shape[1]
-        ends = value.column_names or range(1, width + 1)
-        for end, column in zip(ends, value.values.T, strict=True):
-            columns[name if width == 1 else f"{name}.{end}"] = column
-    return pd.DataFrame(columns, index=frame.index)
+    return frame.lazily(partial(design_table, design))

@@ -24,9 +24,8 @@ from pylm.models.glm_response import glm_rows
 from pylm.models.irls import irls
 from pylm.models.lm import LinearModel
 from pylm.models.request import Request, numeric_block
-from pylm.syntax.deparse import variable_label
 from pylm.syntax.formulas import Formula
-from pylm.syntax.terms import Terms, expand
+from pylm.syntax.terms import Terms
 from pylm.syntax.tree import Expr
 
 # What is left of a column below this share of its length is rounding error.
@@ -207,12 +206,8 @@ def larger_submodels(
 
 
 def request_for(fit: Fit, formula: Expr, caller: object) -> Request:
-    """The call of `fit` with another formula, less the contrasts of factors that have left it."""
-    changes: dict[str, object] = {"singular_ok": True}
-    if contrasts := fit.origin.arguments["contrasts"]:
-        present = set(map(variable_label, expand(formula).variables))
-        changes["contrasts"] = {name: contrasts[name] for name in contrasts if name in present}
-    return new_request(fit, Formula(formula), caller, changes)
+    """The call of `fit` with another formula, which may be singular."""
+    return new_request(fit, Formula(formula), caller, {"singular_ok": True})
 
 
 def _grouped(design: Design) -> tuple[Terms, Sequence[int], Sequence[Sequence[int]]]:

@@ -6,7 +6,7 @@ from typing import Any, overload
 
 import pandas as pd
 
-from pylm.inference.aov_summary import VarianceSummary
+from pylm.inference.aov_summary import Split, VarianceSummary
 from pylm.inference.describe import FrameSummary, VectorSummary, summarise_data
 from pylm.inference.dispatch import Verb, refuse
 from pylm.inference.glm_summary import GeneralisedSummary, summarise_glm
@@ -30,7 +30,7 @@ from pylm.printing.report import Report
 
 summary_verb = Verb("summary")
 summary_verb.register(object)(summarise_data)
-summary_verb.register(Report)(lambda report, **_: refuse("summary", report))
+summary_verb.register(Report)(lambda report, *_, **__: refuse("summary", report))
 summary_verb.register(LinearModel)(summarise_lm)
 summary_verb.register(AnalysisOfVariance)(VarianceSummary)
 summary_verb.register(GeneralisedModel)(summarise_glm)
@@ -43,14 +43,14 @@ summary_verb.register(TheilSenLine)(summarise_line)
 
 
 @overload
-def summary(  # type: ignore[overload-overlap]
-    x: AnalysisOfVariance, *, intercept: bool = ...
+def summary(
+    x: AnalysisOfVariance, intercept: bool = ..., split: Split | None = ...
 ) -> VarianceSummary: ...
 @overload
-def summary(x: LinearModel, *, correlation: bool = ...) -> LinearSummary: ...
+def summary(x: LinearModel, correlation: bool = ...) -> LinearSummary: ...
 @overload
 def summary(
-    x: GeneralisedModel, *, dispersion: float | None = ..., correlation: bool = ...
+    x: GeneralisedModel, dispersion: float | None = ..., correlation: bool = ...
 ) -> GeneralisedSummary: ...
 @overload
 def summary(
@@ -70,7 +70,7 @@ def summary(x: InfluenceMeasures) -> InfluentialRows: ...
 def summary(x: pd.DataFrame, *, maxsum: int = ..., digits: int = ...) -> FrameSummary: ...
 @overload
 def summary(x: Any, *, maxsum: int = ..., digits: int = ...) -> VectorSummary: ...
-def summary(x: Any, **options: Any) -> Any:
+def summary(x: Any, *arguments: Any, **options: Any) -> Any:
     """R's summary of a fit, a data frame, a vector or a factor.
 
     >>> fit = lm("mpg ~ wt", data=mtcars)
@@ -80,4 +80,4 @@ def summary(x: Any, **options: Any) -> Any:
        Min. 1st Qu.  Median    Mean 3rd Qu.    Max.
         4.0    12.0    15.0    15.4    19.0    25.0
     """
-    return summary_verb(x, **options)
+    return summary_verb(x, *arguments, **options)

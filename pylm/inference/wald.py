@@ -16,8 +16,9 @@ from pylm.printing.coefficients import format_coefficients
 from pylm.printing.labels import matrix_frame, named_vector
 from pylm.printing.matrices import layout_matrix
 from pylm.printing.numbers import format_numbers, r_round
-from pylm.printing.report import Report
+from pylm.printing.record import Record
 from pylm.syntax.formulas import Formula
+from pylm.syntax.terms import Terms
 
 _T_COLUMNS = ("Estimate", "Std. Error", "t value", "Pr(>|t|)")
 _Z_COLUMNS = ("Estimate", "Std. Error", "z value", "Pr(>|z|)")
@@ -41,9 +42,15 @@ def fit_table(fit: LeastSquaresFit, scale: float, df: float) -> pd.DataFrame:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CoefficientSummary(Report):
+class CoefficientSummary(Record):
     """What the summaries of `lm` and `glm` share."""
 
+    field_names = (
+        *("aliased", "call", "coefficients", "correlation", "cov_unscaled", "df", "terms"),
+        *("residuals", "sigma", "r_squared", "adj_r_squared", "fstatistic"),
+        *("aic", "cov_scaled", "deviance", "deviance_resid", "df_null", "df_residual"),
+        *("dispersion", "family", "iter", "null_deviance"),
+    )
     fit: LeastSquaresFit
     coefficients: pd.DataFrame
     shows_correlation: bool
@@ -51,6 +58,10 @@ class CoefficientSummary(Report):
     @property
     def call(self) -> Formula:
         return self.fit.call
+
+    @property
+    def terms(self) -> Terms:
+        return self.fit.terms
 
     @property
     def aliased(self) -> pd.Series[bool]:

@@ -10,19 +10,20 @@ import numpy as np
 
 from pylm.errors import DataError
 from pylm.linalg.blocks import Array
-from pylm.models.fit import fit_model
+from pylm.models.fit import Fit, fit_model
 from pylm.models.lm import LinearModel
 from pylm.models.request import Request
 from pylm.printing.matrices import layout_matrix
 from pylm.printing.numbers import format_number, format_numbers, zapsmall
 from pylm.printing.text import join_lines
 from pylm.syntax.formulas import Formula
+from pylm.syntax.terms import Terms
 
 _ORTHOGONAL = np.finfo(float).eps ** 0.5
 
 
 def aov(
-    formula: str | Formula,
+    formula: str | Formula | Terms | Fit,
     data: object = None,
     *,
     contrasts: Mapping[str, object] | None = None,

@@ -2,8 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 
 from pylm.errors import ArgumentError, match_choice
+from pylm.linalg.blocks import Array
 from pylm.models import exponential
 from pylm.models.links import LINKS, Link
 from pylm.printing.report import Report
@@ -44,8 +50,25 @@ class Family(Report):
     def has_likelihood(self) -> bool:
         return not self.family.startswith("quasi")
 
+    def linkfun(self, mu: ArrayLike) -> Any:
+        """The linear predictor that goes with each mean."""
+        return _elementwise(self.link_functions.predictor, mu)
+
+    def linkinv(self, eta: ArrayLike) -> Any:
+        """The mean that goes with each linear predictor."""
+        return _elementwise(self.link_functions.mean, eta)
+
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         return f"\nFamily: {self.family} \nLink function: {self.link} \n\n"
+
+
+def _elementwise(function: Callable[[Array], Array], given: ArrayLike) -> Any:
+    """The result has the shape and the labels of what was given."""
+    values = np.array(given, dtype=float)
+    result = function(values.ravel()).reshape(values.shape)
+    if isinstance(given, pd.DataFrame):
+        return pd.DataFrame(result, given.index, given.columns)
+    return pd.Series(result, given.index) if isinstance(given, pd.Series) else result[()]
 
 
 def gaussian(link: str = "identity") -> Family:

@@ -5,34 +5,40 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from pylm.design.designs import Design
-from pylm.design.frames import ModelFrame
+from pylm.design.encodings import Categorical
+from pylm.design.frames import WEIGHTS, ModelFrame
 from pylm.design.partitioned import on_new_data
+from pylm.design.views import design_table, plain_names, variable_table
 from pylm.errors import ArgumentError, FitError, needs_memory, user_frame
 from pylm.linalg.blocks import Array, Block, Rows
 from pylm.linalg.panels import linear_predictor
 from pylm.linalg.triangle import Triangle
-from pylm.models.request import QUOTED, Origin, Request
-from pylm.printing.labels import named_vector
+from pylm.models.request import QUOTED, Origin, Request, numeric_response
+from pylm.printing.labels import matrix_frame, named_vector, rows_index
 from pylm.printing.numbers import format_numbers
-from pylm.printing.report import Report
+from pylm.printing.record import Record
 from pylm.printing.text import counted
 from pylm.printing.vectors import layout_named_vector
+from pylm.rlang.values import Logical, Matrix
 from pylm.syntax.calls import capture_call
 from pylm.syntax.deparse import deparse_lines
 from pylm.syntax.formulas import Formula, update_formula
 from pylm.syntax.terms import Terms
 from pylm.syntax.tree import Expr
 
+# The arguments that make a model frame, and so carry over when a fit is given as a formula.
+_FRAME_ARGUMENTS = ("data", "subset", "weights", "na_action", "offset")
+
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit(Report):
+class Fit(Record):
     """A fitted model. `function` is the name of the public function that makes it.
 
     Only a model that `takes_partitions` is given a Dask frame. Such a fit is pickled without the
@@ -42,6 +48,11 @@ class Fit(Report):
     function: ClassVar[str]
     takes_partitions: ClassVar[bool] = False
     reported: ClassVar[tuple[str, ...]] = ()
+    field_names: ClassVar[tuple[str, ...]] = (
+        *("anova", "call", "coefficients", "deviance", "df_residual", "fitted_values", "formula"),
+        *("na_action", "rank", "residuals", "terms", "control", "convInfo", "tau", "rho", "k"),
+        "fits",
+    )
     origin: Origin
     frame: ModelFrame
     anova: pd.DataFrame | None = field(default=None, kw_only=True)
@@ -75,6 +86,18 @@ class Fit(Report):
     def nobs(self) -> int:
         return self.frame.observations
 
+    @property
+    def na_action(self) -> pd.Series[int] | None:
+        """The numbers, from 1, of the rows that were dropped as incomplete; None if none were."""
+        if not self.frame.omitted:
+            return None
+        if not self.frame.in_memory:
+            raise needs_memory()
+        assert self.frame.complete is not None
+        dropped = np.flatnonzero(~self.frame.complete)
+        labels = rows_index(self.frame.data_index, self.frame.selected)[dropped]
+        return named_vector(dropped + 1, labels)
+
     def updated_formula(self, change: Expr) -> Expr:
         """`change`, in which ``.`` stands for that side of this fit's formula."""
         return update_formula(self.formula.expr, change)
@@ -92,6 +115,10 @@ class Fit(Report):
 class LinearFit(Fit):
     """A model with a coefficient for each design column; `estimates` has NaN where aliased."""
 
+    field_names = (
+        *Fit.field_names,
+        *("assign", "contrasts", "effects", "model", "offset", "weights", "x", "xlevels", "y"),
+    )
     design: Design
     estimates: Array
 
@@ -102,6 +129,57 @@ class LinearFit(Fit):
     @property
     def assign(self) -> Array:
         return np.array(self.design.assign)
+
+    @property
+    def model(self) -> pd.DataFrame:
+        """The model frame."""
+        return self.frame.lazily(variable_table)
+
+    @property
+    def x(self) -> pd.DataFrame:
+        """The design matrix."""
+        return self.frame.lazily(partial(design_table, self.design))
+
+    @property
+    def y(self) -> pd.Series[float]:
+        """The response."""
+        return self.frame.each_row(numeric_response)
+
+    @property
+    def weights(self) -> pd.Series[float] | None:
+        if not self.frame.is_weighted:
+            return None
+        return self.frame.each_row(lambda part: part.numbers(WEIGHTS).copy())
+
+    @property
+    def offset(self) -> pd.Series[float] | None:
+        """The sum of the offsets."""
+        if not (labels := self.design.offset_labels(self.frame)):
+            return None
+        return self.frame.each_row(lambda part: np.sum([*map(part.numbers, labels)], axis=0))
+
+    @property
+    def xlevels(self) -> dict[str, list[str]]:
+        """The levels of each factor."""
+        return {
+            name: list(factor.levels)
+            for name, factor in self._factors().items()
+            if not isinstance(self.frame.variables[factor.label].value, Logical)
+        }
+
+    @property
+    def contrasts(self) -> dict[str, str | pd.DataFrame] | None:
+        """The name or the matrix of each factor's contrasts."""
+        return {
+            name: matrix_frame(used.values.copy(), factor.levels, used.column_names)
+            if isinstance(used := factor.contrasts, Matrix)
+            else used
+            for name, factor in self._factors().items()
+        } or None
+
+    def _factors(self) -> dict[str, Categorical]:
+        names = plain_names(self.frame)
+        return {names[e.label]: e for e in self.design.encodings if isinstance(e, Categorical)}
 
     def block(self) -> Block:
         """The fitted rows, without the response."""
@@ -183,7 +261,13 @@ def make_request(function: Callable[..., object], arguments: Mapping[str, Any]) 
     frame = user_frame()[0]
     call = capture_call(function.__name__, signature, given, quoted=QUOTED, frame=frame)
     kept = {name: arguments[name] for name in signature if name != "scope"}
-    return Request(call, kept, checked_scope(arguments.get("scope"), frame))
+    captured = None
+    if isinstance(earlier := kept["formula"], Fit):
+        # As in aov(fit), a fit stands for its formula and its rows.
+        unset = [name for name in _FRAME_ARGUMENTS if name in kept and name not in given]
+        kept |= {name: earlier.origin.arguments.get(name) for name in unset}
+        kept["formula"], captured = earlier.formula, earlier.origin.captured
+    return Request(call, kept, checked_scope(arguments.get("scope"), frame), captured)
 
 
 def checked_scope(scope: object, caller: object) -> Any:

@@ -19,18 +19,20 @@ from pylm.errors import ArgumentError, did_you_mean
 from pylm.linalg.blocks import Array, Block, MappableRows
 from pylm.models.exponential import GAUSSIAN
 from pylm.models.families import Family, as_family, gaussian
-from pylm.models.fit import LeastSquaresFit, fit_model
+from pylm.models.fit import Fit, LeastSquaresFit, fit_model
 from pylm.models.glm_response import Outcomes, failure_level, glm_rows
 from pylm.models.glm_values import FittedRows
 from pylm.models.irls import Control, Iterated, irls, observed
 from pylm.models.request import Request
 from pylm.printing.numbers import format_number, signif
+from pylm.printing.record import costly_field
 from pylm.printing.report import report_digits
 from pylm.syntax.formulas import Formula
+from pylm.syntax.terms import Terms
 
 
 def glm(
-    formula: str | Formula,
+    formula: str | Formula | Terms | Fit,
     family: Family | Callable[[], Family] | str = gaussian,
     data: object = None,
     weights: object = None,
@@ -40,6 +42,9 @@ def glm(
     *,
     offset: object = None,
     control: Mapping[str, float] | None = None,
+    model: bool = True,
+    x: bool = False,
+    y: bool = True,
     singular_ok: bool = True,
     contrasts: Mapping[str, object] | None = None,
     epsilon: float | None = None,
@@ -64,6 +69,11 @@ class GeneralisedModel(LeastSquaresFit):
     function = "glm"
     takes_partitions = True
     reported = ("null_deviance", "aic", "dispersion")
+    field_names = (
+        *LeastSquaresFit.field_names,
+        *("aic", "boundary", "converged", "df_null", "family", "iter", "linear_predictors"),
+        *("null_deviance", "prior_weights"),
+    )
     family: Family
     control: Control
     failure: str | None
@@ -148,7 +158,7 @@ class GeneralisedModel(LeastSquaresFit):
     def df_null(self) -> int:
         return self.nobs - self.terms.intercept
 
-    @cached_property
+    @costly_field
     def null_deviance(self) -> float:
         outcomes, intercept = self.outcomes, self.terms.intercept
         if not intercept or self.design.offset_labels(self.frame):
@@ -158,7 +168,7 @@ class GeneralisedModel(LeastSquaresFit):
         mean = min(max(outcomes.weighted_sum / outcomes.weight, outcomes.low), outcomes.high)
         return self.total(lambda rows: rows.deviance_at(mean))
 
-    @cached_property
+    @costly_field
     def aic(self) -> float:
         family, outcomes = self.family, self.outcomes
         if not family.has_likelihood:
@@ -169,7 +179,7 @@ class GeneralisedModel(LeastSquaresFit):
         found = self.total(lambda rows: rows.log_likelihood(dispersion, outcomes.most_trials > 1))
         return 2 * (self.rank + (not family.has_fixed_dispersion) - found)
 
-    @cached_property
+    @costly_field
     def dispersion(self) -> float:
         """One for binomial and Poisson models; else Pearson's statistic over its df."""
         if self.family.has_fixed_dispersion:

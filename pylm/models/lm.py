@@ -14,13 +14,14 @@ import pandas as pd
 
 from pylm.design.designs import Design
 from pylm.design.frames import ModelFrame
-from pylm.errors import ArgumentError, DataError
+from pylm.errors import ArgumentError, needs_memory
 from pylm.linalg.blocks import Array
+from pylm.linalg.effects import rotated_response
 from pylm.linalg.least_squares import least_squares
 from pylm.linalg.panels import linear_predictor
 from pylm.models.fit import Fit, LeastSquaresFit, fit_model
 from pylm.models.request import Request, check_numeric_response, numeric_block, numeric_response
-from pylm.printing.labels import matrix_frame
+from pylm.printing.labels import matrix_frame, named_vector
 from pylm.printing.matrices import layout_matrix
 from pylm.printing.numbers import format_numbers
 from pylm.printing.report import report_digits
@@ -29,19 +30,22 @@ from pylm.rlang.selection import Lookout
 from pylm.rlang.values import Matrix
 from pylm.syntax.calls import with_arguments
 from pylm.syntax.formulas import Formula
-from pylm.syntax.terms import from_sides, sides
+from pylm.syntax.terms import Terms, from_sides, sides
 from pylm.syntax.tree import Name
 
 _QUARTILES = np.linspace(0, 1, 5)
 
 
 def lm(
-    formula: str | Formula,
+    formula: str | Formula | Terms | Fit,
     data: object = None,
     subset: object = None,
     weights: object = None,
     na_action: object = None,
     *,
+    model: bool = True,
+    x: bool = False,
+    y: bool = False,
     singular_ok: bool = True,
     contrasts: Mapping[str, object] | None = None,
     offset: object = None,
@@ -53,7 +57,8 @@ def lm(
     `subset`, `weights` and `offset` are quoted R expressions or arrays. A column is aliased, and
     gets NA, when the earlier ones leave less than `tol` of its length. Variables that are not in
     `data` come from the caller, or from `scope` in the caller's place. `data` may be a Dask
-    frame, and then values by row come as Dask's.
+    frame, and then values by row come as Dask's. The fields `model`, `x` and `y` are always
+    there, whatever those arguments say.
 
     >>> lm("mpg ~ wt", data=mtcars)
     <BLANKLINE>
@@ -135,6 +140,15 @@ class LinearModel(LeastSquaresFit):
         errors = self.errors_on()
         return self.frame.each_row(lambda part: numeric_response(part) - errors(part))
 
+    @property
+    def effects(self) -> pd.Series[float]:
+        """The response after the reflections of a QR decomposition; the first `rank` have names."""
+        if not self.frame.in_memory:
+            raise needs_memory()
+        block = numeric_block(self.design, self.frame)
+        effects = rotated_response(self.design.layout.select(self.triangle.kept.tolist()), block)
+        return named_vector(effects, [*self.kept_names, *[""] * (len(effects) - self.rank)])
+
     @cached_property
     def residual_quartiles(self) -> Array:
         """The extremes and the quartiles of the weighted residuals."""
@@ -214,7 +228,7 @@ class MultipleResponses(Fit):
 
     def side_by_side(self, columns: list[pd.Series[Any]]) -> pd.DataFrame:
         if not all(isinstance(column, pd.Series) for column in columns):
-            raise DataError("on a Dask frame, values by row come from each of this fit's .fits")
+            raise needs_memory()
         return matrix_frame(np.column_stack(columns), columns[0].index, self.names)
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:

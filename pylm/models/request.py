@@ -15,6 +15,7 @@ from pylm.design.encodings import read_contrasts
 from pylm.design.frames import ModelFrame, build_frame
 from pylm.design.missing import action_name
 from pylm.design.partitioned import build_partitioned_frame
+from pylm.design.views import plain_names
 from pylm.errors import ArgumentError, DataError, FormulaError
 from pylm.linalg.blocks import Block
 from pylm.rlang.environment import Environment
@@ -53,6 +54,7 @@ class Request:
     """A call of a model function, on its way to becoming a fit.
 
     `caller` is the user's frame or their ``scope=``; `captured` is what an earlier fit took.
+    Where it `inherits_contrasts` from that fit, they may name factors that have left the formula.
     """
 
     def __init__(
@@ -61,7 +63,9 @@ class Request:
         arguments: Mapping[str, Any],
         caller: Any,
         captured: Mapping[str, object] | None = None,
+        inherits_contrasts: bool = False,
     ) -> None:
+        self.inherits_contrasts = inherits_contrasts
         self.call = call
         self.arguments = {name: _snapshot(name, value) for name, value in arguments.items()}
         self.table: Table | None = self.arguments.get("data")
@@ -105,6 +109,8 @@ class Request:
 
     def design(self, frame: ModelFrame, keep_unused_levels: bool = False) -> Design:
         asked = self.arguments.get("contrasts")
+        if asked and self.inherits_contrasts:
+            asked = {name: asked[name] for name in plain_names(frame).values() if name in asked}
         contrasts = {} if asked is None else read_contrasts(asked, frame.terms, frame)
         return learn_design(frame.terms, frame, contrasts, keep_unused_levels)
 
@@ -154,12 +160,14 @@ def numeric_response(frame: ModelFrame) -> Numbers:
 
 
 def _snapshot(name: str, value: Any) -> Any:
-    if value is None or isinstance(value, str | float | int):
-        return formula_text(value) if name == "formula" else value
     if name == "formula":
         return formula_text(value)
+    if value is None:
+        return None
     if name == "data":
         return as_data(value)
+    if isinstance(value, str | float | int):
+        return value
     if isinstance(value, dict):
         return {key: _snapshot("", member) for key, member in value.items()}
     copied = (np.ndarray, list, pd.Series, pd.DataFrame)

@@ -95,16 +95,22 @@ def bind(function: UserFunction, what: str, extra: Mapping[str, object]) -> User
         raise ArgumentError(f"{what} must be a function, not {reprlib.repr(function)}")
     if not extra:
         return function
-    names = _argument_names(function)
+    arguments = _arguments(function)
+    if arguments and not any(each.kind is each.VAR_KEYWORD for each in arguments):
+        for name in extra.keys() - {each.name for each in arguments}:
+            raise ArgumentError(
+                f"'{name}' would be passed on to {what}, which has no such argument;"
+                ' optim takes its settings as in control={"maxit": 500}'
+            )
+    names = [each.name for each in arguments if each.kind <= each.POSITIONAL_OR_KEYWORD]
     free = [name for name in names if name not in extra]
     if free and free[0] != names[0]:
         return lambda par: function(**{free[0]: par}, **extra)
     return lambda par: function(par, **extra)
 
 
-def _argument_names(function: UserFunction) -> list[str]:
+def _arguments(function: UserFunction) -> list[inspect.Parameter]:
     try:
-        arguments = inspect.signature(function).parameters.values()
+        return list(inspect.signature(function).parameters.values())
     except ValueError:  # Some compiled functions have no signature.
         return []
-    return [each.name for each in arguments if each.kind <= each.POSITIONAL_OR_KEYWORD]

@@ -98,7 +98,7 @@ def _parts(thing: Any) -> tuple[str, Any] | None:
         return _CONTAINERS[kind], thing
     if kind is dict:
         return "dict", (list(thing), list(thing.values()))
-    if kind is type and (thing is tuple or thing in TAGS):
+    if isinstance(thing, type) and (thing is tuple or thing in TAGS):
         return "class", [TAGS.get(thing, "tuple")]
     if not str(getattr(thing, "__module__", "")).startswith("pylm."):
         return take_apart(thing)

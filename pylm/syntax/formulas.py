@@ -9,7 +9,7 @@ from pylm.printing.report import Report
 from pylm.printing.text import join_lines
 from pylm.syntax.deparse import binds_loosely, deparse, deparse_lines
 from pylm.syntax.parser import parse
-from pylm.syntax.terms import all_terms, from_sides, replace_dot, sides, variable_names
+from pylm.syntax.terms import Terms, all_terms, from_sides, replace_dot, sides, variable_names
 from pylm.syntax.tree import Chain, Expr, Keyword, Name, Number, Paren, join
 
 __all__ = ["Formula", "formula_text", "reformulate", "update_formula", "variable_names"]
@@ -40,11 +40,13 @@ class Formula(Report):
 
 
 def formula_text(formula: object) -> str:
-    """The text of a formula that came as a `str` or a `Formula`."""
+    """The text of a formula that came as a `str`, a `Formula` or its `Terms`."""
     if isinstance(formula, str):
         return formula
     if isinstance(formula, Formula):
         return formula.text
+    if isinstance(formula, Terms):
+        return Formula(formula.formula).text
     raise ArgumentError(
         f'the formula should be text in quotes, such as "y ~ x", not {type(formula).__name__}'
     )

@@ -13,7 +13,8 @@ from pylm.syntax.tree import Argument, Call, Expr, Keyword, Name, Number, String
 
 # The keywords of these are the user's names, not parameters.
 _COLLECTORS = frozenset({"list", "c", "data.frame"})
-_MODELS = frozenset({"lm", "glm", "aov", "nls", "rq", "theil.sen", "knn"})
+_MODELS = ("lm", "glm", "aov", "nls", "rq", "theil.sen", "knn")
+_FORMULA_PLACES = dict.fromkeys(_MODELS, 0) | {"update": 1}
 _CODE_ARGUMENTS = frozenset({"formula", "subset", "weights", "offset"})
 _LONGEST_SPELLED = 20
 
@@ -105,8 +106,8 @@ def _spell_call(node: ast.Call, source: str, frame: FrameType) -> Call | None:
     spelled = [spell_source(value, source, frame) for value in values]
     names = [*[None] * len(node.args), *labels]
     for place, (name, value) in enumerate(zip(names, spelled, strict=True)):
-        is_code = name in _CODE_ARGUMENTS or (place == 0 and name is None)
-        if function in _MODELS and is_code and isinstance(value, String):
+        is_code = name in _CODE_ARGUMENTS or (place == _FORMULA_PLACES.get(function) and not name)
+        if function in _FORMULA_PLACES and is_code and isinstance(value, String):
             spelled[place] = parse(value.value)
     return Call(function, tuple(map(Argument, spelled, names)))
 

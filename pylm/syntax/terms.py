@@ -3,12 +3,21 @@
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+import numpy as np
+import pandas as pd
+
 from pylm.errors import FormulaError, warn
+from pylm.printing.labels import matrix_frame
+from pylm.printing.lists import Style, format_value
+from pylm.printing.report import Report
+from pylm.printing.text import join_lines
 from pylm.settings import current
 from pylm.syntax import algebra
+from pylm.syntax.deparse import deparse_lines
 from pylm.syntax.parser import parse
 from pylm.syntax.term_reader import TermReader, excerpt, is_algebra
 from pylm.syntax.tree import (
+    Argument,
     Call,
     Chain,
     Expr,
@@ -23,8 +32,8 @@ from pylm.syntax.tree import (
 DOT = Name(".")
 
 
-@dataclass(frozen=True)
-class Terms:
+@dataclass(frozen=True, repr=False)
+class Terms(Report):
     """A formula, expanded."""
 
     formula: Expr
@@ -42,6 +51,34 @@ class Terms:
     offsets: tuple[int, ...]
     """The positions of the variables that are ``offset()`` calls."""
     term_labels: tuple[str, ...]
+
+    @property
+    def factors(self) -> pd.DataFrame:
+        """Variables by terms: 1 where a factor would get contrasts, 2 a column for each level."""
+        codes = np.zeros((len(self.labels), len(self.terms)), dtype=np.int64)
+        for column, (term, full) in enumerate(zip(self.terms, self.full_dummies, strict=True)):
+            codes[list(term), column] = np.add(full, 1)
+        return matrix_frame(codes, self.labels, self.term_labels)
+
+    @property
+    def order(self) -> tuple[int, ...]:
+        """The number of variables in each term."""
+        return tuple(map(len, self.terms))
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        variables = Call("list", tuple(map(Argument, self.variables)))
+        attributes: dict[str, object] = {"offset": np.add(self.offsets, 1)} if self.offsets else {}
+        attributes |= {
+            "factors": self.factors if self.terms else np.empty(0, np.int64),
+            "term.labels": np.array(self.term_labels, dtype=str),
+            "order": np.array(self.order, dtype=np.int64),
+            "intercept": int(self.intercept),
+            "response": int(self.has_response),
+        }
+        code = [*deparse_lines(self.formula), 'attr(,"variables")', *deparse_lines(variables)]
+        return join_lines(code) + "".join(
+            f'attr(,"{name}")\n{format_value(value, Style())}' for name, value in attributes.items()
+        )
 
 
 def expand(formula: Expr, columns: tuple[str, ...] | None = None) -> Terms:

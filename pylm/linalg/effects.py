@@ -1,0 +1,20 @@
+"""All n effects of a least-squares problem. A fit keeps only the first p, up to their signs."""
+
+import numpy as np
+from scipy import linalg
+
+from pylm.linalg.blocks import Array, Block
+from pylm.linalg.layout import Layout
+from pylm.linalg.panels import design_matrix
+
+
+def rotated_response(layout: Layout, block: Block) -> Array:
+    """Q'y for the Householder Q of a design of full rank, on the rows that have some weight."""
+    roots = np.ones(block.size) if block.weights is None else np.sqrt(block.weights)
+    offset = 0 if block.offset is None else block.offset
+    response: Array = (roots * (block.responses[0] - offset))[roots > 0]
+    if not layout.width:
+        return response
+    design = (roots[:, None] * design_matrix(layout, block))[roots > 0]
+    (reflections, scales), _ = linalg.qr(design, mode="raw")
+    return np.ravel(linalg.lapack.dormqr("L", "T", reflections, scales, response[:, None], 1)[0])
