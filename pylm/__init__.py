@@ -1,0 +1,30 @@
+"""R's formula modelling in Python: R's answers and R's text.
+
+>>> from pylm import *
+>>> from pylm.datasets import cars
+>>> rprint(coef(lm("dist ~ speed", data=cars)))
+(Intercept)       speed
+ -17.579095    3.932409
+"""
+
+import importlib as _importlib
+import typing as _typing
+
+if _typing.TYPE_CHECKING:
+    from pylm import datasets as datasets
+    from pylm.api import *  # noqa: F403
+else:
+    # The names load on first use, so that ``pylm --help`` need not wait for pandas.
+
+    def __getattr__(name: str) -> object:
+        if name == "datasets":
+            return _importlib.import_module("pylm.datasets")
+        api = _importlib.import_module("pylm.api")
+        public = (*api.__all__, "__all__", "_restore_fit")
+        globals().update({each: getattr(api, each) for each in public})
+        if name not in globals():
+            raise AttributeError(f"module 'pylm' has no attribute '{name}'")
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return [*__getattr__("__all__"), "datasets"]
