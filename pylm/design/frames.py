@@ -117,11 +117,11 @@ class ModelFrame:
         return value if self.positions is None else take_rows(value, self.positions)
 
     def numbers(self, label: str) -> Numbers:
+        value = self.value(label)
         try:
-            return as_numbers(self.value(label))
+            return as_numbers(value)
         except DataError:
-            kind = kind_of(self.variables[label].value)
-            raise DataError(f"'{label}' must be numeric, not a {kind}") from None
+            raise DataError(f"'{label}' must be numeric, not a {kind_of(value)}") from None
 
     def columns(self, label: str) -> list[Numbers] | list[Picked]:
         """A numeric variable's columns on the rows in use, without copying them."""

@@ -13,7 +13,7 @@ import pandas as pd
 
 from pylm.design.census import Census
 from pylm.design.frames import OFFSET, WEIGHTS, ModelFrame, assemble
-from pylm.design.subsets import Selection, select_rows
+from pylm.design.recipes import Recipe
 from pylm.errors import ArgumentError, DataError, PylmError, held_warnings, needs_memory
 from pylm.linalg.blocks import Block, MappableRows
 from pylm.printing.labels import is_default_index, named_vector, rows_index
@@ -37,39 +37,6 @@ T = TypeVar("T")
 _SUBSET = "(subset)"
 
 
-@dataclass(frozen=True, eq=False)
-class Recipe:
-    """Turns a partition into a frame in memory. It is what each task is sent."""
-
-    terms: Terms
-    variables: Mapping[str, Planned]
-    subset: Planned | None
-    na_action: str
-    changes: tuple[Callable[[ModelFrame], ModelFrame], ...] = ()
-
-    def on(self, part: Table) -> ModelFrame:
-        values = {label: variable.on(part) for label, variable in self.variables.items()}
-        picked = self.subset and select_rows(self.subset.on(part), part.index, quoted=True)
-        return self.of_values(values, part.index, picked)
-
-    def of_values(
-        self, values: Mapping[str, Value], index: pd.Index[Any], picked: Selection | None = None
-    ) -> ModelFrame:
-        variables = {
-            label: Evaluated(_without_contrasts(value), self.variables[label].plan)
-            for label, value in values.items()
-        }
-        frame = assemble(self.terms, variables, index, picked, self.na_action)
-        for change in self.changes:
-            frame = change(frame)
-        return frame
-
-
-def _without_contrasts(value: Value) -> Value:
-    """The design has them already, and one partition's lack of a level is no cause to warn."""
-    return replace(value, contrasts=None) if isinstance(value, Factor) else value
-
-
 class _Misjudged(Exception):
     """The census has found what the example rows did not foretell."""
 
@@ -80,14 +47,19 @@ class PartitionedFrame(ModelFrame):
     in_memory = False
 
     def __init__(
-        self, table: PartitionedTable, recipe: Recipe, example: ModelFrame, warned: set[str]
+        self,
+        table: PartitionedTable,
+        recipe: Recipe,
+        example: ModelFrame,
+        warned: set[str],
+        likely_size: int = 0,
     ) -> None:
         variables = {label: Evaluated(v.like, v.plan) for label, v in recipe.variables.items()}
         vars(self).update(terms=recipe.terms, variables=variables, na_action=recipe.na_action)
         self._table, self._recipe, self._example, self._warned = table, recipe, example, warned
         self._census: Census | None = None
         self._guess: Census | None = None
-        self._likely_size = 0
+        self._likely_size = likely_size
 
     def __reduce__(self) -> tuple[Any, ...]:
         counts = self.size, self.omitted, self.observations, self.weight_range
@@ -100,7 +72,7 @@ class PartitionedFrame(ModelFrame):
     def _all_rows(self) -> Any:
         raise needs_memory()
 
-    data_index = selected = complete = positions = _all_rows
+    data_index = selected = complete = positions = _factors = _all_rows
 
     @property
     def census(self) -> Census:
@@ -307,9 +279,7 @@ def build_partitioned_frame(
             raise DataError(f"variable lengths differ: '{label}' has length 1")
     recipe = Recipe(terms, variables, condition, na_action)
     with held_warnings():
-        frame = PartitionedFrame(table, recipe, recipe.on(example), warned)
-    frame._likely_size = example.total
-    return frame
+        return PartitionedFrame(table, recipe, recipe.on(example), warned, example.total)
 
 
 def on_new_data(frame: ModelFrame, newdata: object, labels: Iterable[str]) -> ModelFrame:

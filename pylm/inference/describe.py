@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import DTypeLike, NDArray
 
-from pylm.errors import ArgumentError
+from pylm.errors import ArgumentError, needs_memory
 from pylm.printing.cells import Kind, Vector, as_vector
 from pylm.printing.labels import is_default_index, label_texts, named_vector
 from pylm.printing.matrices import layout_columns
@@ -17,6 +17,7 @@ from pylm.printing.numbers import format_numbers, signif, zapsmall
 from pylm.printing.report import Report, report_digits
 from pylm.printing.text import display_width, escape, pad_all, widest
 from pylm.printing.vectors import layout_named_vector
+from pylm.rlang.arrays import is_partitioned
 from pylm.settings import whole_number
 
 _STATISTICS = ("Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max.")
@@ -151,6 +152,8 @@ def summarise_data(
 
 
 def _as_pandas(x: Any) -> "pd.Series[Any] | pd.DataFrame":
+    if is_partitioned(x):
+        raise needs_memory()
     if hasattr(x, "to_pandas"):
         x = x.to_pandas()
     if isinstance(x, pd.Series | pd.DataFrame):

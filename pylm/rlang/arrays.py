@@ -61,6 +61,8 @@ def to_array(column: Any, name: str) -> Any:
         return _from_polars(column)
     if library == "pyarrow" and hasattr(column, "type"):
         return pd.arrays.ArrowExtensionArray(column)
+    if is_partitioned(column):
+        raise DataError(f"'{name}' is a Dask frame; give it as data=, and name its columns alone")
     if isinstance(column, range):
         checked_length((column.stop - column.start) // column.step if column else 0)
         return np.arange(column.start, column.stop, column.step)
@@ -81,6 +83,10 @@ def to_array(column: Any, name: str) -> Any:
 def library_of(thing: object) -> str:
     """The package that defines an object's class, found without importing it."""
     return type(thing).__module__.partition(".")[0]
+
+
+def is_partitioned(thing: object) -> bool:
+    return library_of(thing) == "dask" and type(thing).__name__ == "DataFrame"
 
 
 def _checked_shape(array: np.ndarray, name: str) -> np.ndarray:

@@ -16,7 +16,7 @@ from pylm.rlang.columns import to_value
 from pylm.rlang.operands import without_rows
 from pylm.rlang.partitions import PartitionedTable
 from pylm.rlang.tables import Table
-from pylm.rlang.values import Logical, Times, Value, is_missing, text
+from pylm.rlang.values import Times, Value, is_missing, text
 
 _ROWS = 1000
 # So many of each column's values are kept, however rare they are among its NAs.
@@ -89,8 +89,7 @@ def _inspect(names: Sequence[str], part: Table) -> list[list[Any]]:
             found.append(dtype)
         else:
             value = part.column(name)
-            is_blank = isinstance(value, Logical) and is_missing(value).all()
-            found.append(None if is_blank else without_rows(value))
+            found.append(None if is_missing(value).all() else without_rows(value))
     return [found]
 
 

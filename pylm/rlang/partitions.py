@@ -15,7 +15,8 @@ import numpy as np
 import pandas as pd
 
 from pylm.errors import DataError, held_warnings, needs_memory, warn
-from pylm.rlang.tables import Table, as_table, is_partitioned
+from pylm.rlang.arrays import is_partitioned
+from pylm.rlang.tables import Table, as_table
 from pylm.settings import current, options
 
 T = TypeVar("T")
@@ -90,7 +91,7 @@ class PartitionedTable(Table):
 
         # As a map over partitions, it is fused with their reading, so they stay where they are.
         level = self._map(_Task(summarise), self._frame.iloc[:, :0]).to_delayed()
-        combine = delayed(partial(_merged, merge), name=f"pylm-merge-{uuid.uuid4().hex}")
+        combine = delayed(partial(_merged, merge))
         while len(level) > 1:
             level = [combine(*level[k : k + _BRANCHES]) for k in range(0, len(level), _BRANCHES)]
         outcome: _Outcome[T] = level[0].compute()

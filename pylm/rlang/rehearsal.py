@@ -77,9 +77,36 @@ class Planned(NamedTuple):
 
 
 class _Question(NamedTuple):
-    variable: Planned
+    source: Callable[[Table], Value]
+    names: Sequence[str]
     summarise: Callable[[Value], Any]
     merge: Callable[[Any, Any], Any]
+
+
+class _Asked(PartitionedColumn):
+    """A column that `source` computes from the columns `names`, and whose passes are questions."""
+
+    def __init__(
+        self,
+        example: Value,
+        ask: Callable[..., Any],
+        source: Callable[[Table], Value],
+        names: Sequence[str],
+    ) -> None:
+        super().__init__(example, partial(ask, source, names))
+        self._ask, self._source, self._names = ask, source, names
+
+    def derive(self, compute: Callable[..., Value], columns: Sequence[Column]) -> Column:
+        asked = [column for column in columns if isinstance(column, _Asked)]
+        if any(len(column.example) != 1 for column in columns if column not in asked):
+            return super().derive(compute, columns)
+        inputs = [c._source if isinstance(c, _Asked) else c.example for c in columns]
+        return _Asked(
+            compute(*(column.example for column in columns)),
+            self._ask,
+            lambda part: compute(*(each(part) if callable(each) else each for each in inputs)),
+            [name for column in asked for name in column._names],
+        )
 
 
 class _Unanswered(Exception):
@@ -99,7 +126,7 @@ class _Rehearsal(Environment):
         if not any(map(self.is_column, variables_read(plan))):
             return Column(value)
         _check_replays(plan, self._outer)
-        return PartitionedColumn(value, partial(self._ask, Planned(plan, without_rows(value))))
+        return _Asked(value, self._ask, Planned(plan, without_rows(value)).on, variables_read(plan))
 
     def _ask(self, *question: Any) -> Any:
         for answer in self._answers:
@@ -139,7 +166,7 @@ def evaluate_together(
         if not questions:
             return {label: done[label] for label in expressions}
         asked = list(questions.values())
-        read = table.only(name for each in asked for name in variables_read(each.variable.plan))
+        read = table.only(name for each in asked for name in each.names)
         found = read.reduce(partial(_answer_each, asked), partial(_merge_each, asked), warned)
         for label, answer in zip(questions, found or (), strict=True):
             answers[label].append(answer)
@@ -168,7 +195,7 @@ def _or_error(work: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def _answer_each(questions: Sequence[_Question], part: Table) -> list[Any]:
-    return [_or_error(each.summarise, _or_error(each.variable.on, part)) for each in questions]
+    return [_or_error(each.summarise, _or_error(each.source, part)) for each in questions]
 
 
 def _merge_each(questions: Sequence[_Question], first: list[Any], second: list[Any]) -> list[Any]:

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
+from pylm.errors import DataError
 from pylm.rlang.coercion import as_numbers, drop_unused_levels, join_rows
 from pylm.rlang.values import Codes, Factor, Numbers, Value, take_rows
 from pylm.rlang.whole import Column
@@ -152,7 +153,7 @@ class Lookout:
         if not self._hunt.searches:
             found = Column(np.array([self._hunt.found[rank] for rank in self._ranks]))
             part, whole = np.modf(self._places)
-            positions = 1 + np.searchsorted(self._ranks, whole) + part
+            positions = part + 1 + np.searchsorted(self._ranks, whole).astype(float)
             self.quantiles = found.interpolate(positions, len(self._ranks))
 
 
@@ -161,8 +162,10 @@ def _narrowed(
 ) -> _Search | float:
     below_low, to_low, below_high, to_high = counts.tolist()
     if rank < below_low or rank >= to_high:
+        if rank >= to_high and bracket.high == math.inf:
+            raise DataError("the Dask frame has fewer rows than it had in an earlier pass")
         # The bracket missed, so the next pass takes a fresh sample from the side that is left.
-        low, high = search.bounds
+        low, high = _Bracket() if bracket == search.bounds else search.bounds
         side = _Bracket(low, bracket.low) if rank < below_low else _Bracket(bracket.high, high)
         return _Search(side, 0, 0, np.empty(0))
     if rank < to_low:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from pylm.errors import ArgumentError, DataError, needs_memory
 from pylm.printing.labels import label_text, label_texts
-from pylm.rlang.arrays import library_of, plain_column, snapshot, to_array
+from pylm.rlang.arrays import is_partitioned, library_of, plain_column, snapshot, to_array
 from pylm.rlang.coercion import same_values
 from pylm.rlang.columns import to_value
 from pylm.rlang.recycling import stretch
@@ -183,10 +183,6 @@ def is_table(thing: object) -> bool:
     if isinstance(thing, pd.DataFrame | Mapping | Table):
         return True
     return library_of(thing) in ("polars", "pyarrow") and hasattr(type(thing), "schema")
-
-
-def is_partitioned(thing: object) -> bool:
-    return library_of(thing) == "dask" and type(thing).__name__ == "DataFrame"
 
 
 def as_table(data: Any, argument: str = "data") -> Table:

@@ -36,7 +36,7 @@ class Column:
     """A variable that may lie in many partitions, and so is read only through these methods.
 
     `example` is some of its rows, which tell its kind. In memory there is one partition; a
-    subclass for many overrides `gather` and `order_statistics`. The statistics skip NA, and take
+    subclass for many overrides the first four. The statistics skip NA, and take
     a matrix's cells as one vector.
     """
 
@@ -54,6 +54,10 @@ class Column:
     def collect(self) -> Value:
         """Every row at once, for what cannot be put together from summaries."""
         return join_rows(self.gather(lambda part: part))
+
+    def derive(self, compute: Callable[..., Value], columns: Sequence[Column]) -> Column:
+        """`derived`, where this is one of the `columns`."""
+        return Column(compute(*(column.collect() for column in columns)))
 
     def sum(self) -> tuple[float, int]:
         """The sum, and how many values are NA."""
@@ -104,6 +108,11 @@ class Column:
             return len(present), missing, summarise(present)
 
         return self.gather(of_part)
+
+
+def derived(compute: Callable[..., Value], *columns: Column) -> Column:
+    """The column that `compute` makes of each partition of some others, side by side."""
+    return max(columns, key=lambda column: type(column) is not Column).derive(compute, columns)
 
 
 def _mean_and_squares(numbers: Numbers) -> tuple[np.longdouble, np.longdouble]:

@@ -23,7 +23,7 @@ from pylm.rlang.values import (
     pick_rows,
     text,
 )
-from pylm.rlang.whole import Column
+from pylm.rlang.whole import Column, derived
 
 _DATE = Times(np.empty(0), "days")
 _TIME = Times(np.empty(0), "secs")
@@ -56,8 +56,8 @@ def as_time(x: Value, /, tz: str = "", format: str | None = None) -> Times:
 def difftime(time1: Column, time2: Column, /, tz: str = "", units: str = "auto") -> Step:
     if units != "auto":
         return Step("<elapsed>", unit=time_unit(units))
-    seconds = _elapsed(time1.collect(), time2.collect(), "secs").values
-    return Step("<elapsed>", unit=fitting_unit(seconds))
+    spans = derived(lambda end, start: np.abs(_elapsed(end, start, "secs").values), time1, time2)
+    return Step("<elapsed>", unit=fitting_unit(np.array([spans.extent().low])))
 
 
 def fitting_unit(seconds: Numbers) -> TimeUnit:

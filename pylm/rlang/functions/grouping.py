@@ -11,19 +11,14 @@ from pylm.errors import ArgumentError, DataError, LimitError, match_choice
 from pylm.rlang.coercion import as_numbers
 from pylm.rlang.functions.factors import MAX_MADE_LEVELS, NO_CODES, coded, learn_levels
 from pylm.rlang.registry import Step, learned, rowwise
-from pylm.rlang.values import Codes, Factor, Text, Value
-from pylm.rlang.whole import Column
+from pylm.rlang.values import Codes, Factor, Numbers, Text, Value
+from pylm.rlang.whole import Column, derived
 
 #: R's summaries that ``reorder`` takes, with pandas' names for them.
 _SCORES = {name: name for name in ("mean", "median", "sum", "min", "max", "var")} | {
     "sd": "std",
     "length": "size",
 }
-
-
-def _all_codes(x: Column, like: Factor) -> Codes:
-    """Every row's code, for what must be learned from two variables together."""
-    return np.concatenate(x.gather(lambda part: coded(part, like).codes))
 
 
 @learned("interaction")
@@ -41,8 +36,13 @@ def interaction(
     names = [sep.join(parts[::way]) for parts in product(*(f.levels for f in known[::way]))]
     kept = names
     if drop:
-        cells = _cells([_all_codes(*pair) for pair in zip(factors, known, strict=True)], known, way)
-        kept = [names[cell] for cell in np.sort(pd.unique(cells)) if cell >= 0]
+
+        def occurring(*parts: Value) -> Numbers:
+            codes = [coded(part, like).codes for part, like in zip(parts, known, strict=True)]
+            return pd.unique(_cells(codes, known, way)).astype(np.float64)
+
+        cells = np.unique(np.concatenate(derived(occurring, *factors).gather(as_numbers)))
+        kept = [names[int(cell)] for cell in cells if cell >= 0]
     like = Factor(NO_CODES, tuple(dict.fromkeys(kept)))
     return Step("<interaction>", margins=known, way=way, names=tuple(names), like=like)
 
@@ -78,7 +78,7 @@ def reorder(
 ) -> Step:
     summary = _SCORES[match_choice("FUN", FUN, list(_SCORES))]
     known = learn_levels(x, drop=False)
-    codes, numbers = _all_codes(x, known), as_numbers(X.collect())
+    codes, numbers = coded(x.collect(), known).codes, as_numbers(X.collect())
     if len(codes) != len(numbers):
         raise DataError("arguments must have the same length")
     scores = pd.Series(numbers).groupby(codes).agg(summary).reindex(range(len(known.levels)))

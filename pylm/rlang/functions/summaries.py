@@ -22,7 +22,7 @@ from pylm.rlang.values import (
     logical,
     take_rows,
 )
-from pylm.rlang.whole import Column
+from pylm.rlang.whole import Column, derived
 
 _QUARTILES = np.linspace(0, 1, 5)
 # Hyndman and Fan's continuous quantiles, by the two constants of their plotting positions.
@@ -74,7 +74,10 @@ def sum_(*columns: Column, na_rm: bool = False) -> Numbers:
 
 @summary("prod")
 def prod(*columns: Column, na_rm: bool = False) -> Numbers:
-    parts = (np.prod(_present(column, na_rm), dtype=np.longdouble) for column in columns)
+    def of_part(part: Value) -> np.longdouble:
+        return np.prod(_present(Column(part), na_rm), dtype=np.longdouble)
+
+    parts = (part for column in columns for part in column.gather(of_part))
     return np.array([math.prod(parts)], np.float64)
 
 
@@ -148,20 +151,28 @@ def mad(
     x: Column, /, center: Numbers | None = None, constant: float = 1.4826, na_rm: bool = False
 ) -> Numbers:
     centre = as_numbers(median(x, na_rm)) if center is None else center
-    distances = np.abs(np.subtract(*recycle(_present(x, na_rm), centre)))
-    return constant * as_numbers(median(Column(distances)))
+
+    def distances(part: Value, centres: Numbers) -> Numbers:
+        numbers, centres = recycle(_present(Column(part), na_rm), centres)
+        return np.abs(numbers - centres)
+
+    return constant * as_numbers(median(derived(distances, x, Column(centre))))
 
 
 @summary("weighted.mean")
 def weighted_mean(x: Column, w: Column | None = None, /, na_rm: bool = False) -> Value:
     if w is None:
         return mean(x, na_rm=na_rm)
-    numbers, weights = _present(x, na_rm=False), _present(w, na_rm=False)
-    if len(numbers) != len(weights):
-        raise DataError("'x' and 'w' must have the same length")
-    kept = (weights != 0) & ~(np.isnan(numbers) & na_rm)
-    sums = np.array([total((numbers * weights)[kept]), total(weights[kept])], np.float64)
-    return _like(x, [sums[0] / sums[1]])
+
+    def sums(*pair: Value) -> Numbers:
+        numbers, weights = (as_numbers(as_vector(part)) for part in pair)
+        if len(numbers) != len(weights):
+            raise DataError("'x' and 'w' must have the same length")
+        kept = (weights != 0) & ~(np.isnan(numbers) & na_rm)
+        return np.array([total((numbers * weights)[kept]), total(weights[kept])], np.float64)
+
+    weighted, weight = np.sum(derived(sums, x, w).gather(as_numbers), axis=0)
+    return _like(x, [weighted / weight])
 
 
 @summary("length")

@@ -1,0 +1,50 @@
+"""How each partition of a Dask frame becomes a model frame in memory."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from pylm.design.frames import ModelFrame, assemble
+from pylm.design.subsets import Selection, select_rows
+from pylm.rlang.evaluator import Evaluated
+from pylm.rlang.rehearsal import Planned
+from pylm.rlang.tables import Table
+from pylm.rlang.values import Factor, Value
+from pylm.syntax.terms import Terms
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """Turns a partition into a frame in memory. It is what each task is sent."""
+
+    terms: Terms
+    variables: Mapping[str, Planned]
+    subset: Planned | None
+    na_action: str
+    changes: tuple[Callable[[ModelFrame], ModelFrame], ...] = ()
+
+    def on(self, part: Table) -> ModelFrame:
+        values = {label: variable.on(part) for label, variable in self.variables.items()}
+        picked = self.subset and select_rows(self.subset.on(part), part.index, quoted=True)
+        return self.of_values(values, part.index, picked)
+
+    def of_values(
+        self, values: Mapping[str, Value], index: pd.Index[Any], picked: Selection | None = None
+    ) -> ModelFrame:
+        variables = {
+            label: Evaluated(_without_contrasts(value), self.variables[label].plan)
+            for label, value in values.items()
+        }
+        frame = assemble(self.terms, variables, index, picked, self.na_action)
+        for change in self.changes:
+            frame = change(frame)
+        return frame
+
+
+def _without_contrasts(value: Value) -> Value:
+    """The design has them already, and one partition's lack of a level is no cause to warn."""
+    return replace(value, contrasts=None) if isinstance(value, Factor) else value
