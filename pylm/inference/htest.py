@@ -8,7 +8,7 @@ import pandas as pd
 
 from pylm.errors import user_frame
 from pylm.printing.numbers import format_number, format_pvalues
-from pylm.printing.report import Report
+from pylm.printing.record import Record
 from pylm.printing.text import join_lines, strwrap
 from pylm.settings import current
 from pylm.syntax.calls import argument_texts
@@ -17,9 +17,10 @@ from pylm.syntax.parser import parse
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class HypothesisTest(Report):
+class HypothesisTest(Record):
     """`statistic` and `parameter` are named vectors, as in R."""
 
+    field_names = ("method", "data_name", "statistic", "p_value", "parameter", "alternative")
     method: str
     data_name: str
     statistic: pd.Series[float]

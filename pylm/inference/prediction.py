@@ -24,7 +24,7 @@ from pylm.models.fit import LeastSquaresFit
 from pylm.models.glm import GeneralisedModel
 from pylm.printing.labels import row_labels, set_attributes
 from pylm.printing.lists import format_list
-from pylm.printing.report import Report
+from pylm.printing.record import Record
 
 Values = TypeVar("Values", covariant=True)
 Errors = TypeVar("Errors", covariant=True)
@@ -33,9 +33,10 @@ _ROWS_NAMED_IN_WARNING = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Prediction(Report, Generic[Values, Errors]):
+class Prediction(Record, Generic[Values, Errors]):
     """Predictions with their standard errors. `lwr` and `upr` are the intervals of terms."""
 
+    field_names = ("fit", "se_fit", "df", "residual_scale", "lwr", "upr")
     fit: Values
     se_fit: Errors
     df: float | None

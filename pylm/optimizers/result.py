@@ -8,17 +8,18 @@ import pandas as pd
 
 from pylm.printing.labels import named_vector
 from pylm.printing.lists import format_list
-from pylm.printing.report import Report
+from pylm.printing.record import Record
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class OptimResult(Report):
+class OptimResult(Record):
     """R's fields, and `path`. Of `hessian` and `path`, one that was not asked for is None.
 
     `par` is a Series if the start had names and an array if not. `path` has a row for each
     iterate, the start first: a column for each parameter, then the objective in the last column.
     """
 
+    field_names = ("par", "value", "counts", "convergence", "message", "hessian", "path")
     par: Any
     value: float
     convergence: int
@@ -43,9 +44,10 @@ class OptimResult(Report):
 
 
 @dataclass(frozen=True, repr=False)
-class Minimum(Report):
+class Minimum(Record):
     """Where `optimize` found a minimum, and the function's value there."""
 
+    field_names = ("minimum", "objective")
     minimum: float
     objective: float
 
@@ -54,9 +56,10 @@ class Minimum(Report):
 
 
 @dataclass(frozen=True, repr=False)
-class Maximum(Report):
+class Maximum(Record):
     """Where `optimize` found a maximum, and the function's value there."""
 
+    field_names = ("maximum", "objective")
     maximum: float
     objective: float
 
