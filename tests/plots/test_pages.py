@@ -1,7 +1,5 @@
-import os
 import subprocess
 import sys
-from pathlib import Path
 
 import matplotlib
 import pytest
@@ -9,8 +7,6 @@ from matplotlib import pyplot
 
 from pylm import PylmError, abline, lines, lm, plot, points
 from pylm.datasets import cars
-
-ROOT = Path(__file__).parents[2]
 
 
 def test_a_new_picture_replaces_the_last_but_not_the_users_own():
@@ -69,16 +65,6 @@ def test_without_matplotlib_the_error_says_what_to_install(monkeypatch):
         plot(cars)
 
 
-def test_the_lesson_saves_its_plot_and_matplotlib_loads_on_first_use(tmp_path):
-    script = (
-        "import runpy, sys, pylm.plots; assert 'matplotlib' not in sys.modules;"
-        "runpy.run_path(sys.argv[1])"
-    )
-    command = [sys.executable, "-c", script, ROOT / "examples" / "least_squares.py"]
-    environment = os.environ | {"MPLBACKEND": "agg"}
-    printed = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
-    assert printed.count("[1] 2.321429") == 2
-    assert "[1] -0.4285714" in printed
-    assert "lm(formula = y ~ x)" in printed
-    assert "least_squares.png" in printed
-    assert (tmp_path / "least_squares.png").read_bytes().startswith(b"\x89PNG")
+def test_matplotlib_loads_on_first_use():
+    script = "import sys, pylm.plots; print('matplotlib' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"

@@ -1,0 +1,15 @@
+with(warpbreaks, tapply(breaks, list(wool, tension), mean))
+
+planned <- cbind(low = c(2, -1, -1), medium = c(0, 1, -1))
+codings <- list(wool = contr.sum, tension = planned)
+fit <- aov(breaks ~ wool * tension, data = warpbreaks, contrasts = codings)
+summary(fit, split = list(tension = list("L against M, H" = 1, "M against H" = 2)))
+coef(fit)
+TukeyHSD(fit, "tension", conf.level = 0.9)
+
+lost <- c(1, 2, 3, 20, 41)
+unbalanced <- lm(breaks ~ wool * tension, data = warpbreaks, subset = -lost, contrasts = codings)
+anova(unbalanced)
+car::Anova(unbalanced, type = "III")
+drop1(unbalanced, . ~ ., test = "F")
+summary(unbalanced)

@@ -1,0 +1,47 @@
+"""Every script in examples/ runs, and those with a twin in tests/examples/ print what it does.
+
+To record a twin: ``LC_ALL=C.UTF-8 Rscript tests/examples/NAME.R > tests/examples/NAME.txt``.
+"""
+
+import runpy
+from pathlib import Path
+
+import pytest
+from matplotlib import pyplot
+
+TWINS = Path(__file__).parent / "examples"
+EXAMPLES = Path(__file__).parents[1] / "examples"
+PORTED = sorted(twin.stem for twin in TWINS.glob("*.R"))
+OTHERS = sorted({script.stem for script in EXAMPLES.glob("*.py")} - {*PORTED, "least_squares"})
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    def printed_by(name):
+        runpy.run_path(str(EXAMPLES / f"{name}.py"), run_name="__main__")
+        return capsys.readouterr().out
+
+    monkeypatch.chdir(tmp_path)
+    yield printed_by
+    pyplot.close("all")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", PORTED)
+def test_a_ported_analysis_prints_what_r_does(run, name):
+    assert run(name) == (TWINS / f"{name}.txt").read_text("utf-8")
+
+
+@pytest.mark.filterwarnings("ignore::pylm.errors.PylmWarning")
+@pytest.mark.parametrize("name", OTHERS)
+def test_an_example_runs(run, name):
+    assert run(name)
+
+
+def test_the_first_lesson_finds_the_slope_twice_and_saves_its_plot(run):
+    printed = run("least_squares")
+    assert printed.count("[1] 2.321429") == 2
+    assert "[1] -0.4285714" in printed
+    assert "lm(formula = y ~ x)" in printed
+    assert "least_squares.png" in printed
+    assert Path("least_squares.png").read_bytes().startswith(b"\x89PNG")
