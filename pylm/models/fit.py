@@ -143,7 +143,7 @@ class LinearFit(Fit):
     @property
     def y(self) -> pd.Series[float]:
         """The response."""
-        return self.frame.each_row(numeric_response)
+        return self.frame.each_row(lambda part: numeric_response(part).copy())
 
     @property
     def weights(self) -> pd.Series[float] | None:

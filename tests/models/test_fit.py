@@ -45,3 +45,10 @@ def test_scope_replaces_the_caller():
     np.testing.assert_allclose(given, coef(lm("dist ~ speed", datasets.cars)))
     with pytest.raises(PylmError, match="power"):
         lm("dist ~ I(speed^power)", datasets.cars, scope={})
+
+
+def test_editing_a_field_leaves_the_fit_alone():
+    fit = lm("y ~ x", data={"x": np.array([1.0, 2, 4]), "y": np.array([3.0, 5, 6])})
+    for field in (fit.y, fit.x, fit.model):
+        field.iloc[0] = 99
+    assert fit.model.iloc[0].tolist() == [fit.y.iloc[0], fit.x.iloc[0, 1]] == [3, 1]

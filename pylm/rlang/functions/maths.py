@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from pylm import distributions
+import pylm.distributions as distributions
 from pylm.errors import warn
 from pylm.printing.numbers import r_round, signif
 from pylm.rlang.coercion import WrongKind, as_numbers
