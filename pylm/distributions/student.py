@@ -85,6 +85,11 @@ def _log_density(x: Numbers, df: Numbers) -> Numbers:
     return logged - LOG_ROOT_TWO_PI
 
 
+def two_sided_tail(t: Numbers, df: float) -> Numbers:
+    """The p-value of a t test, or of a z test where `df` is infinite, without `pt`'s checks."""
+    return 2 * _tail(-np.abs(t), df, lower=True)
+
+
 def _tail(q: Numbers, df: Numbers, *, lower: bool) -> Numbers:
     t = q if lower else -q
     # On one degree of freedom, SciPy keeps only half the digits near the median.

@@ -16,6 +16,7 @@ from pylm.inference.side_variables import side_frame, side_values
 from pylm.linalg.blocks import Array, Block
 from pylm.linalg.durbin_watson import MOST_EXACT_ROWS, exact_tails, normal_tails
 from pylm.linalg.least_squares import least_squares
+from pylm.linalg.panels import linear_predictor
 from pylm.linalg.triangle import Triangle
 from pylm.models.fit import LeastSquaresFit
 from pylm.models.glm import GeneralisedModel
@@ -142,9 +143,11 @@ def _regression(fit: LinearModel | GeneralisedModel) -> tuple[Triangle, Array, A
     if fit.family.link != "identity":
         rows = replace(rows, offset=None)
     solution = least_squares(fit.design.layout, rows, _TOL)
-    assert solution.residuals is not None
+    errors = rows.responses[0] - linear_predictor(
+        fit.design.layout, rows, solution.coefficients[:, 0]
+    )
     roots = 1.0 if rows.weights is None else np.sqrt(rows.weights)
-    return solution.triangle, solution.residuals[0] * roots, rows.weights
+    return solution.triangle, errors * roots, rows.weights
 
 
 def _at_most_one(errors: Array) -> Array:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pylm.distributions import pt
+from pylm.distributions.student import two_sided_tail
 from pylm.linalg.blocks import Array
 from pylm.models.fit import LeastSquaresFit
 from pylm.printing.coefficients import format_coefficients
@@ -30,7 +30,7 @@ def wald_table(names: Sequence[str], estimates: Array, errors: Array, df: float)
     table[0], table[1] = estimates, errors
     with np.errstate(all="ignore"):
         np.divide(estimates, errors, out=table[2])
-    table[3] = 2 * pt(-np.abs(table[2]), df) if df else np.nan
+        table[3] = two_sided_tail(table[2], df) if df else np.nan
     return matrix_frame(table.T, names, _Z_COLUMNS if df == math.inf else _T_COLUMNS)
 
 

@@ -24,8 +24,8 @@ _STALE_RESIDUALS = 1e-13
 class Solution:
     """`coefficients` has a column for each response, and NaN in the rows of aliased columns.
 
-    `residuals` are unweighted, with a row for each response; they are kept only for rows that
-    are in memory.
+    `residuals` are unweighted, with a row for each response; they are there when a refinement
+    found them on rows in memory. Otherwise y - Xb gives them.
     """
 
     triangle: Triangle
@@ -59,34 +59,20 @@ def least_squares(
     layout: Layout, rows: Rows, tol: float, careful: bool = False, watcher: Watcher | None = None
 ) -> Solution:
     reduction = reduce_rows(layout, rows, tol, careful=careful)
-    shifted, shift = reduction.shifted, reduction.expansion.shift
+    shifted, residuals = reduction.shifted, None
     centred = shifted.coefficients(fill=0.0)
-    residuals = np.empty((centred.shape[1], rows.size)) if isinstance(rows, Block) else None
-    unit = power_of_two(np.hypot(column_norms(shifted.effects), shifted.residual_norms))
-
-    def uncentred(solution: Array) -> Array:
-        solution = solution.copy()
-        solution[:1] += reduction.response_shift - shift @ solution
-        return solution
-
     if not reduction.by_qr:
-        measure = partial(_plain_misfit, reduction, centred, unit)
-        shifted, centred = _refine(
-            shifted, centred, reduction.expansion, measure, unit, rows, residuals, watcher
+        measure = partial(_plain_misfit, reduction, centred)
+        shifted, centred, residuals = _refine(
+            shifted, centred, reduction.expansion, measure, rows, watcher
         )
-        triangle = reduction._replace(shifted=shifted).unshifted()
-        coefficients = uncentred(centred)
-    elif _loses_digits(
-        triangle := reduction.unshifted(), coefficients := uncentred(centred), rows.size
-    ):
-        plain = Expansion(layout, spare=len(unit), keep_codes=False)
-        measure = partial(_exact_misfit, coefficients, unit)
-        triangle, coefficients = _refine(
-            triangle, coefficients, plain, measure, unit, rows, residuals
-        )
-    elif residuals is not None and isinstance(rows, Block):
-        for panel in reduction.expansion.panels(rows):
-            residuals[:, panel.rows] = _residuals(reduction, centred, panel)
+        reduction = reduction._replace(shifted=shifted)
+    triangle, coefficients = reduction.unshifted(), centred.copy()
+    coefficients[:1] += reduction.response_shift - reduction.expansion.shift @ centred
+    if reduction.by_qr and _loses_digits(triangle, coefficients, rows.size):
+        plain = Expansion(layout, spare=centred.shape[1], keep_codes=False)
+        measure = partial(_exact_misfit, coefficients)
+        triangle, coefficients, residuals = _refine(triangle, coefficients, plain, measure, rows)
     if triangle.rank < layout.width:
         coefficients = triangle.spread(coefficients[triangle.kept])
     return Solution(triangle, coefficients, residuals)
@@ -94,29 +80,33 @@ def least_squares(
 
 def _loses_digits(triangle: Triangle, coefficients: Array, size: int) -> bool:
     """Whether the usual perturbation bound leaves some coefficient short of digits."""
-    if not triangle.rank:
-        return False
-    shares = np.abs(coefficients[triangle.kept]) * triangle.norms[:, None]
-    disturbance = np.add.reduce(shares) + triangle.residual_norms * triangle.inflation.max()
     small = size * triangle.width <= SMALL_JOB
     most = _MOST_AMPLIFICATION if small else _MOST_AMPLIFICATION_IF_LARGE
-    return bool((triangle.inflation[:, None] * disturbance > most * shares).any())
+    # On a handful of numbers, lists are several times quicker than arrays.
+    norms, inflation = triangle.norms.tolist(), triangle.inflation.tolist()
+    by_response = coefficients.take(triangle.kept, axis=0).T.tolist()
+    for estimates, left in zip(by_response, triangle.residual_norms.tolist(), strict=True):
+        shares = [abs(b) * norm for b, norm in zip(estimates, norms, strict=True)]
+        disturbance = sum(shares) + left * max(inflation, default=0.0)
+        if any(k * disturbance > most * share for k, share in zip(inflation, shares, strict=True)):
+            return True
+    return False
 
 
 def _refine(
     triangle: Triangle,
     coefficients: Array,
     expansion: Expansion,
-    measure: Callable[[Panel], tuple[Array, Twofold]],
-    unit: Array,
+    measure: Callable[[Array, Panel], tuple[Array, Twofold]],
     rows: Rows,
-    residuals: Array | None,
     watcher: Watcher | None = None,
-) -> tuple[Triangle, Array]:
-    """One step of the corrected semi-normal equations, which also fills in `residuals`."""
+) -> tuple[Triangle, Array, Array | None]:
+    """One step of the corrected semi-normal equations, and the residuals of rows in memory."""
+    unit = power_of_two(np.hypot(column_norms(triangle.effects), triangle.residual_norms))
+    residuals = np.empty((len(unit), rows.size)) if isinstance(rows, Block) else None
 
     def panel_misfit(residuals: Array | None, panel: Panel) -> _Misfit:
-        found, gradient = measure(panel)
+        found, gradient = measure(unit, panel)
         if residuals is not None:
             residuals[:, panel.rows] = found
         weights = panel.block.weights
@@ -146,7 +136,7 @@ def _refine(
         effects=triangle.factor @ coefficients + gain,
         residual_norms=misfit.norms * np.sqrt(np.maximum(1 - gained**2, 0.0)),
     )
-    return refined, coefficients + step
+    return refined, coefficients + step, residuals
 
 
 def _watched(
@@ -163,12 +153,6 @@ def _watched(
     )
 
 
-def _residuals(reduction: Reduction, centred: Array, panel: Panel) -> Array:
-    residuals = np.subtract(panel.block.net_responses(), reduction.response_shift[:, None])
-    residuals -= panel.times(centred)
-    return residuals
-
-
 def _row_scale(panel: Panel, unit: Array) -> Array:
     weights = panel.block.weights
     return (1.0 if weights is None else weights) / unit[:, None]
@@ -177,7 +161,8 @@ def _row_scale(panel: Panel, unit: Array) -> Array:
 def _plain_misfit(
     reduction: Reduction, centred: Array, unit: Array, panel: Panel
 ) -> tuple[Array, Twofold]:
-    residuals = _residuals(reduction, centred, panel)
+    residuals = np.subtract(panel.block.net_responses(), reduction.response_shift[:, None])
+    residuals -= panel.times(centred)
     gradient = panel.transposed_times(residuals * _row_scale(panel, unit)).T
     return residuals, Twofold(gradient, np.zeros_like(gradient))
 

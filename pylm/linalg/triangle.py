@@ -47,13 +47,10 @@ class Triangle:
         return column_norms(self.square)
 
     @cached_property
-    def _unit(self) -> Array:
-        # With columns of length one, data near 1e200 or 1e-200 overflow nothing.
-        return np.divide(self.square, self.norms, order="F")
-
-    @cached_property
     def _unit_inverse(self) -> Array:
-        return np.asarray(lapack.dtrtri(self._unit)[0]) if self.rank else self._unit
+        # With columns of length one, data near 1e200 or 1e-200 overflow nothing.
+        unit = np.divide(self.square, self.norms, order="F")
+        return np.asarray(lapack.dtrtri(unit, overwrite_c=True)[0]) if self.rank else unit
 
     @property
     def inverse(self) -> Array:
@@ -82,15 +79,11 @@ class Triangle:
 
     def solve(self, right: Array) -> Array:
         """R⁻¹ times a matrix."""
-        if not self.rank:
-            return right
-        return np.asarray(lapack.dtrtrs(self._unit, right)[0] / self.norms[:, None])
+        return np.asarray(lapack.dtrtrs(self.square, right)[0]) if self.rank else right
 
     def solve_transposed(self, right: Array) -> Array:
         """R⁻ᵀ times a matrix."""
-        if not self.rank:
-            return right
-        return np.asarray(lapack.dtrtrs(self._unit, right / self.norms[:, None], trans=1)[0])
+        return np.asarray(lapack.dtrtrs(self.square, right, trans=1)[0]) if self.rank else right
 
     def unshifted(self, shift: Array, response_shift: Array) -> Triangle:
         """Undo the subtraction of constants from the columns, the first being the intercept."""
@@ -154,7 +147,10 @@ def reveal_rank(upper: Array, negligible: Array) -> Triangle:
     were kept, is no more than its entry in `negligible`.
     """
     width = len(negligible)
-    if len(upper) >= width and (np.abs(upper.diagonal()[:width]) > negligible).all():
+    if (
+        len(upper) >= width
+        and np.count_nonzero(abs(upper.diagonal()[:width]) > negligible) == width
+    ):
         kept = np.arange(width)
     else:
         kept = _skip_aliased(upper, negligible)

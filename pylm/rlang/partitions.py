@@ -61,6 +61,8 @@ class PartitionedTable(Table):
     def raw(self, position: int) -> object:
         raise needs_memory()
 
+    _array = raw
+
     def only(self, names: Iterable[str]) -> PartitionedTable:
         keys = self._keys_of(set(names))
         return PartitionedTable(None if self._lazy is None else self._lazy[keys], self._frame[keys])

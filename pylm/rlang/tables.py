@@ -68,6 +68,11 @@ class Table:
             return self._frame[key]
         return self._frame.iloc[:, position]
 
+    def _array(self, position: int) -> object:
+        # To wrap a column in a Series takes pandas longer than it takes to fit 32 rows of it.
+        unwrapped = getattr(self._frame, "_get_column_array", self.raw)
+        return unwrapped(position)
+
     def position(self, name: str) -> int:
         """Where a column is. A name that two different columns share is an error."""
         last = self._positions[name]
@@ -88,7 +93,7 @@ class Table:
         """A column by its place. A dict's entry keeps its own length."""
         if position not in self._values:
             self.positions_read.add(position)
-            self._values[position] = to_value(self.raw(position), self.names[position])
+            self._values[position] = to_value(self._array(position), self.names[position])
         return self._values[position]
 
     def column(self, name: str) -> Value:
@@ -149,6 +154,9 @@ class ColumnTable(Table):
         if isinstance(column, pd.Series | pd.DataFrame) and len(column) == len(self):
             check_aligned(column.index, self._index, self.names[position])
         return column
+
+    def _array(self, position: int) -> object:
+        return self.raw(position)
 
     def nested(self, position: int) -> Table | None:
         if not is_table(self._columns[position]):

@@ -10,6 +10,7 @@ import pytest
 
 from pylm import coef, lm, model_matrix, summary
 from pylm.linalg.least_squares import least_squares
+from pylm.linalg.panels import linear_predictor
 from pylm.linalg.reduction import reduce_rows
 
 TOL = 1e-7
@@ -37,9 +38,11 @@ def assert_routes_agree(layout, block, rtol):
     np.testing.assert_allclose(*errors, rtol=rtol)
     size = np.nanmax(np.abs(careful.coefficients))
     np.testing.assert_allclose(fast.coefficients, careful.coefficients, rtol, rtol * size)
-    np.testing.assert_allclose(
-        fast.residuals, careful.residuals, atol=rtol * block.responses[0].std()
-    )
+    if fast.residuals is not None:
+        y = block.responses[0]
+        plain = y - linear_predictor(layout, block, careful.coefficients[:, 0])
+        expected = plain if careful.residuals is None else careful.residuals[0]
+        np.testing.assert_allclose(fast.residuals[0], expected, atol=rtol * y.std())
 
 
 @pytest.mark.parametrize("weights", [None, "w"])

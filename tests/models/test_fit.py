@@ -14,7 +14,8 @@ def test_later_edits_change_nothing():
     data.iloc[0, :] = 0
     data["hp"] *= 3
     weights[:5], extra[:5] = 9, 9
-    coef(fit).iloc[:], residuals(fit).iloc[:] = 0, 0
+    for result in (coef(fit), residuals(fit)):
+        result.iloc[:] = 0
     assert (repr(summary(fit)), fitted(fit).tolist(), repr(update(fit, ". ~ . + hp"))) == before
 
 
