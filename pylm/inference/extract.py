@@ -15,6 +15,7 @@ from pylm.models.aov import AnalysisOfVariance
 from pylm.models.fit import Fit, LeastSquaresFit
 from pylm.models.glm import GeneralisedModel
 from pylm.models.lm import LinearModel, MultipleResponses
+from pylm.models.rq import MultipleQuantiles
 from pylm.printing.labels import matrix_frame, named_vector
 
 T = TypeVar("T", covariant=True)
@@ -25,6 +26,11 @@ residuals_verb, vcov_verb, deviance_verb = Verb("residuals"), Verb("vcov"), Verb
 class HasCoefficients(Protocol[T]):
     @property
     def coefficients(self) -> T: ...
+
+
+class HasFittedValues(Protocol[T]):
+    @property
+    def fitted_values(self) -> T: ...
 
 
 def coef(fit: HasCoefficients[T]) -> T:
@@ -41,17 +47,21 @@ def coef(fit: HasCoefficients[T]) -> T:
     )
 
 
-def fitted(fit: Fit) -> pd.Series[Any]:
+def fitted(fit: HasFittedValues[T]) -> T:
     """The fitted values, with the index of the data.
 
     >>> rprint(fitted(lm("dist ~ speed", data=cars)).head(2))
            1        2
     -1.84946 -1.84946
     """
-    values: pd.Series[Any] = _field(fit, "fitted_values", "fitted")
+    values: T = _field(fit, "fitted_values", "fitted")
     return values
 
 
+@overload
+def residuals(  # type: ignore[overload-overlap]
+    fit: MultipleResponses | MultipleQuantiles, type: str | None = ...
+) -> pd.DataFrame: ...
 @overload
 def residuals(fit: Fit, type: Literal["partial"]) -> pd.DataFrame: ...  # type: ignore[overload-overlap]
 @overload

@@ -22,6 +22,8 @@ from pylm.linalg.blocks import Array
 from pylm.models.fit import Fit, LeastSquaresFit, LinearFit
 from pylm.models.glm import GeneralisedModel
 from pylm.models.lm import LinearModel, MultipleResponses
+from pylm.models.nls import NonlinearModel
+from pylm.models.rq import MultipleQuantiles
 from pylm.rlang.coercion import as_numbers
 from pylm.rlang.tables import as_table
 from pylm.rlang.values import Factor, Text
@@ -73,7 +75,9 @@ def predict(
     interval: Literal["none"] = ..., **options: Any,
 ) -> Prediction[Vector, Vector]: ...
 @overload
-def predict(fit: MultipleResponses, newdata: object = ...) -> pd.DataFrame: ...
+def predict(fit: MultipleResponses | MultipleQuantiles, newdata: object = ...) -> pd.DataFrame: ...
+@overload
+def predict(fit: LinearFit | NonlinearModel, newdata: object = ...) -> Vector: ...
 @overload
 def predict(fit: Fit, newdata: object = ..., *arguments: Any, **options: Any) -> Any: ...
 # fmt: on

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any, Literal, overload
 
 import numpy as np
 import pandas as pd
@@ -40,6 +41,25 @@ _DESCENTS = {
 }
 
 
+# fmt: off
+@overload
+def optim(  # type: ignore[overload-overlap]
+    par: Parameters, fn: UserFunction, gr: UserFunction | None = ..., *,
+    method: Literal["Brent"], **options: Any,
+) -> OptimResult[Vector]: ...
+@overload
+def optim(  # type: ignore[overload-overlap]
+    par: "Mapping[str, float] | pd.Series[Any]", fn: UserFunction, gr: UserFunction | None = ..., *,
+    method: str = ..., lower: Parameters = ..., upper: Parameters = ...,
+    control: Mapping[str, object] | None = ..., hessian: bool = ..., **extra: object,
+) -> "OptimResult[pd.Series[float]]": ...
+@overload
+def optim(
+    par: Parameters, fn: UserFunction, gr: UserFunction | None = ..., *,
+    method: str = ..., lower: Parameters = ..., upper: Parameters = ...,
+    control: Mapping[str, object] | None = ..., hessian: bool = ..., **extra: object,
+) -> OptimResult[Vector]: ...
+# fmt: on
 def optim(
     par: Parameters,
     fn: UserFunction,
@@ -51,7 +71,7 @@ def optim(
     control: Mapping[str, object] | None = None,
     hessian: bool = False,
     **extra: object,
-) -> OptimResult:
+) -> OptimResult[Any]:
     """Minimise `fn` from the start `par`, by the steps that R's ``optim`` takes.
 
     `fn` and its gradient `gr` receive a fresh float64 array, which answers to the names of `par`

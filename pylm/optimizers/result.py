@@ -1,7 +1,7 @@
 """What `optim` and `optimize` return."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,11 @@ from pylm.printing.labels import named_vector
 from pylm.printing.lists import format_list
 from pylm.printing.record import Record
 
+Par = TypeVar("Par")
+
 
 @dataclass(frozen=True, repr=False, eq=False)
-class OptimResult(Record):
+class OptimResult(Record, Generic[Par]):
     """R's fields, and `path`. Of `hessian` and `path`, one that was not asked for is None.
 
     `par` is a Series if the start had names and an array if not. `path` has a row for each
@@ -20,12 +22,13 @@ class OptimResult(Record):
     """
 
     field_names = ("par", "value", "counts", "convergence", "message", "hessian", "path")
-    par: Any
+    par: Par
     value: float
     convergence: int
     message: str | None
-    hessian: Any
-    path: Any
+    # Any stands for None, so that a user who asked for one need not prove that it is there.
+    hessian: pd.DataFrame | Any
+    path: pd.DataFrame | Any
     _calls: tuple[int | None, int | None]
 
     @property

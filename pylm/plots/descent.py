@@ -23,7 +23,7 @@ _LOG_PAST_RATIO = 1000
 _MOST_IN_LEGEND = 8
 
 
-def plot_descent(result: OptimResult, **given: Any) -> Axes | Figure:
+def plot_descent(result: OptimResult[Any], **given: Any) -> Axes | Figure:
     """The parameters' path, which the user's limits and labels are for; and the objective's."""
     options = checked_options("plot", given, *PLOT, "type")
     if result.path is None:

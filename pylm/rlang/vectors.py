@@ -32,6 +32,8 @@ def c(*values: _Plain) -> NDArray[np.float64]: ...  # type: ignore[overload-over
 @overload
 def c(*values: str | Sequence[str] | _Plain) -> NDArray[Any]: ...  # type: ignore[overload-overlap]
 @overload
+def c(*values: _Plain, **named: float) -> "pd.Series[float]": ...
+@overload
 def c(*values: object, **named: object) -> "pd.Series[Any]": ...
 def c(*values: object, **named: object) -> Any:
     """Join values into one vector, which is a Series if any has a name. None is NA.
