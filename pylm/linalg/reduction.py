@@ -6,6 +6,7 @@ from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import blas
 
 from pylm.errors import DataError
 from pylm.linalg.blocks import Array, Block, Rows
@@ -74,9 +75,16 @@ class _Pass:
             losses.append(target.loss)
             yield panel.load(target, self.response_shift)
 
-    def gram(self, block: Block) -> tuple[Array, float]:
+    def gram(self, block: Block, mixing: Array | None = None) -> tuple[Array, float]:
+        """With `mixing`, those combinations of the columns take the place of the dense ones."""
+
+        def mixed(panel: Panel) -> Panel:
+            if mixing is not None:
+                panel.dense[:] = panel.times(mixing)
+            return panel
+
         losses: list[float] = []
-        return cross_products(self.expansion, self._loaded(block, losses)), sum(losses)
+        return cross_products(self.expansion, map(mixed, self._loaded(block, losses))), sum(losses)
 
     def upper(self, block: Block) -> tuple[Array, float]:
         losses: list[float] = []
@@ -104,6 +112,10 @@ def _weighted_sums(layout: Layout, block: Block) -> Array:
     return np.array(sums + [weights.dot(response) for response in block.net_responses()])
 
 
+def _add(first: tuple[Array, float], second: tuple[Array, float]) -> tuple[Array, float]:
+    return first[0] + second[0], first[1] + second[1]
+
+
 def _stack(first: Array, second: Array) -> Array:
     return upper_triangle(np.vstack([first, second]))
 
@@ -125,27 +137,54 @@ def _by_cross_products(
 ) -> Reduction | None:
     """None when the result could differ from QR's, in accuracy or in rank."""
     loader = _Pass(layout, rows.sample(), working, keep_codes=True)
-    gram, loss = rows.reduce(loader.gram, lambda a, b: (a[0] + b[0], a[1] + b[1]))
+    gram, loss = rows.reduce(loader.gram, _add)
     squares, width, shift = gram.diagonal(), layout.width, loader.expansion.shift
     empty = squares == 0
     in_range = (SAFE_SQUARES[0] < squares) & (squares < SAFE_SQUARES[1])
     if not (in_range | empty).all() or empty[width:].any():
         return None
     triangle = factorise(gram, width)
-    kept = triangle.kept
-
-    most_inflation = np.full(width, _MOST_CODED_INFLATION)
-    most_inflation[loader.expansion.dense] = _MOST_INFLATION
     lengths = np.sqrt(squares[:width] + shift * (2 * gram[0, :width] + shift * gram[0, 0]))
-    clearly_kept = triangle.square.diagonal() > 2 * tol * lengths[kept]
-    if not (clearly_kept & (triangle.inflation < most_inflation[kept])).all():
+    if not (triangle.square.diagonal() > 2 * tol * lengths[triangle.kept]).all():
         return None
+    if not _is_accurate(triangle, loader.expansion):
+        # QR would write out every dummy, so with large factors another pass is worth trying.
+        if not loader.expansion.coded or not (better := _straightened(triangle, loader, rows)):
+            return None
+        triangle = better
     if triangle.rank < width:
         probes = _null_probes(triangle, lengths, empty[:width])
         left = rows.reduce(partial(loader.lengths, probes), lambda a, b: np.hypot(a, b))
         if not (left[0] < min(_SURELY_ALIASED, tol / 10) and left[1] == 0):
             return None
     return Reduction(triangle, loader.expansion, loader.response_shift, loss, by_qr=False)
+
+
+def _is_accurate(triangle: Triangle, expansion: Expansion) -> bool:
+    most = np.full(triangle.width, _MOST_CODED_INFLATION)
+    # Beside a large factor, the intercept is as good as one more of its dummies.
+    most[expansion.dense[expansion.layout.intercept and bool(expansion.coded) :]] = _MOST_INFLATION
+    return bool((triangle.inflation < most[triangle.kept]).all())
+
+
+def _straightened(rough: Triangle, loader: _Pass, rows: Rows) -> Triangle | None:
+    """A second Cholesky, of the design in which each dense column is freed of the earlier ones.
+
+    That is CholeskyQR2 (Yamamoto and others, 2015), whose accuracy is Householder's.
+    """
+    dense = np.array(loader.expansion.dense, np.intp)
+    mixing = np.zeros((rough.width, len(dense)))
+    mixing[dense, np.arange(len(dense))] = 1.0
+    inverse = rough.inverse[:, np.isin(rough.kept, dense)]
+    mixing[:, np.isin(dense, rough.kept)] = rough.spread(inverse, fill=0.0)
+    mixed = factorise(rows.reduce(partial(loader.gram, mixing=mixing), _add)[0], rough.width)
+    if not (np.array_equal(mixed.kept, rough.kept) and _is_accurate(mixed, loader.expansion)):
+        return None
+    factor = mixed.factor.copy(order="K")
+    factor[:, dense] = 0.0
+    freed = mixed.factor[:, dense] - factor @ mixing
+    factor[:, dense] = blas.dtrsm(1.0, mixing[dense], freed, side=1)
+    return Triangle(factor, mixed.effects, mixed.residual_norms, mixed.kept)
 
 
 def _null_probes(triangle: Triangle, lengths: Array, empty: np.typing.NDArray[np.bool_]) -> Array:

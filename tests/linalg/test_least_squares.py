@@ -103,6 +103,21 @@ def test_routes_agree_on_hard_cases(case, seed):
     assert_routes_agree(*problem("y ~ a + b + c + g", data, weights="w"), rtol=1e-8)
 
 
+@pytest.mark.parametrize("weights", [None, "w"])
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "y ~ I(a + 500) + I((a + 500)^2) + g",
+        "y ~ g + a + I(a + b/2000) + I(2 * a) + h + c",
+        "y ~ 0 + g + I(a + 1000)",
+    ],
+)
+def test_correlated_numbers_do_not_send_a_large_factor_to_qr(formula, weights):
+    layout, block = problem(formula, draw(3)[0], weights=weights)
+    assert not reduce_rows(layout, block, TOL).by_qr
+    assert_routes_agree(layout, block, rtol=1e-11)
+
+
 def exact_solution(matrix, response):
     """Gauss-Jordan elimination on the normal equations, in fractions."""
     rows = np.vectorize(Fraction, otypes=[object])(np.column_stack([matrix, response]))
