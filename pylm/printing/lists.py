@@ -1,7 +1,6 @@
 """R's text for any value, and for lists, which hold any value."""
 
 import dataclasses
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -15,14 +14,8 @@ from pylm.printing.frames import format_frame
 from pylm.printing.labels import label_text, printed_attributes
 from pylm.printing.matrices import format_matrix
 from pylm.printing.report import Report
-from pylm.printing.text import escape
 from pylm.printing.vectors import format_vector
-
-_SYNTACTIC_NAME = re.compile(r"(?:[^\W\d_]|\.(?!\d))[\w.]*")
-_RESERVED_WORDS = frozenset(
-    {"if", "else", "repeat", "while", "function", "for", "in", "next", "break", "TRUE", "FALSE"}
-    | {"NULL", "Inf", "NaN", "NA", "NA_integer_", "NA_real_", "NA_character_", "NA_complex_"}
-)
+from pylm.printing.words import name_text
 
 
 @dataclasses.dataclass(frozen=True)
@@ -54,7 +47,8 @@ def format_value(value: Any, style: Style, path: str = "") -> str:
             for name, attribute in printed_attributes(value).items()
         )
     if isinstance(value, Mapping):
-        return _members(((_tag(name), member) for name, member in value.items()), style, path)
+        tags = (f"${name_text(label_text(name))}" for name in value)
+        return _members(zip(tags, value.values(), strict=True), style, path)
     if isinstance(value, list | tuple) and not all(map(is_scalar, value)):
         return _members(((f"[[{i}]]", member) for i, member in enumerate(value, 1)), style, path)
     if is_scalar(value):
@@ -85,13 +79,3 @@ def _array(value: Any, style: Style, path: str) -> str:
 def _members(tagged: Iterable[tuple[str, Any]], style: Style, path: str) -> str:
     blocks = [f"{path}{tag}\n{format_value(value, style, path + tag)}\n" for tag, value in tagged]
     return "".join(blocks) or "list()\n"
-
-
-def is_syntactic_name(name: str) -> bool:
-    """Whether R reads `name` as a name without backticks."""
-    return _SYNTACTIC_NAME.fullmatch(name) is not None and name not in _RESERVED_WORDS
-
-
-def _tag(key: object) -> str:
-    name = label_text(key)
-    return "$" + (name if is_syntactic_name(name) else f"`{escape(name)}`")

@@ -4,7 +4,7 @@ import math
 
 from pylm.printing.numbers import number_text
 from pylm.printing.text import escape
-from pylm.syntax.literals import is_syntactic
+from pylm.printing.words import name_text
 from pylm.syntax.tree import (
     Argument,
     Call,
@@ -22,9 +22,9 @@ from pylm.syntax.tree import (
     Verbatim,
 )
 
-_TILDE, _OR, _AND, _NOT, _COMPARE, _SUM, _PRODUCT, _SPECIAL, _RANGE, _SIGN, _POWER, _ATOM = range(
-    12
-)
+# Levels of precedence, from the loosest.
+_TILDE, _OR, _AND, _NOT, _COMPARE, _SUM = range(6)
+_PRODUCT, _SPECIAL, _RANGE, _SIGN, _POWER, _ATOM = range(6, 12)
 _PREFIX = {"~": _TILDE, "!": _NOT, "-": _SIGN, "+": _SIGN}
 _INFIX = {
     "~": _TILDE,
@@ -59,11 +59,6 @@ def coefficient_label(expr: Expr) -> str:
 def variable_label(expr: Expr) -> str:
     """A variable as a model frame names its column: a bare name has no backticks."""
     return expr.name if isinstance(expr, Name) else " ".join(deparse_lines(expr, _LABEL_CUTOFF))
-
-
-def name_text(name: str) -> str:
-    """`name`, in backticks if it needs them."""
-    return name if is_syntactic(name) else escape(name, "`")
 
 
 def binds_loosely(expr: Expr) -> bool:

@@ -1,19 +1,10 @@
-"""How R spells names, numbers and strings."""
+"""The values of R's numbers, strings and quoted names."""
 
 import math
 import re
 
 from pylm.syntax.tree import Keyword, Number, Span
 
-CONSTANTS = frozenset(
-    {"TRUE", "FALSE", "NULL", "Inf", "NaN", "NA"}
-    | {"NA_integer_", "NA_real_", "NA_character_", "NA_complex_"}
-)
-CONTROL_WORDS = frozenset(
-    {"if", "else", "for", "in", "while", "repeat", "next", "break", "function"}
-)
-
-_PLAIN_NAME = re.compile(r"([^\W\d_]|\.(?![0-9]))[\w.\u0300-\u1fff]*")
 _ESCAPE = re.compile(
     r"""\\(?: (?P<octal>[0-7]{1,3})
             | (?P<hex>x[0-9a-fA-F]{1,2} | u[0-9a-fA-F]{1,4} | U[0-9a-fA-F]{1,8}
@@ -22,11 +13,6 @@ _ESCAPE = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _ESCAPED_LETTERS = dict(zip("abfnrtv\\'\"` \n", "\a\b\f\n\r\t\v\\'\"` \n", strict=True))
-
-
-def is_syntactic(name: str) -> bool:
-    """Whether R can read `name` without backticks."""
-    return bool(_PLAIN_NAME.fullmatch(name)) and name not in CONSTANTS and name not in CONTROL_WORDS
 
 
 def read_number(text: str, span: Span | None = None) -> Number | Keyword:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from pylm.syntax.literals import is_syntactic
+from pylm.printing.words import is_syntactic
 
 
 def make_name(name: str) -> str:

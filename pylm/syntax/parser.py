@@ -6,9 +6,10 @@ from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 
+from pylm.printing.words import CONSTANTS, CONTROL_WORDS
 from pylm.syntax import limits
 from pylm.syntax.diagnosis import syntax_error, unexpected, unfinished
-from pylm.syntax.literals import CONSTANTS, CONTROL_WORDS, read_number, unquote
+from pylm.syntax.literals import read_number, unquote
 from pylm.syntax.tree import (
     Argument,
     Call,

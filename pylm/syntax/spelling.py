@@ -7,7 +7,7 @@ from inspect import CO_OPTIMIZED
 from numbers import Real
 from types import FrameType, ModuleType
 
-from pylm.syntax.literals import is_syntactic
+from pylm.printing.words import is_syntactic
 from pylm.syntax.parser import parse
 from pylm.syntax.tree import Argument, Call, Expr, Keyword, Name, Number, String, Unary, Verbatim
 
