@@ -41,11 +41,10 @@ class Results:
         if format != "text":
             write_tables(self.parts, self.facts, format, digits, out)
             return
-        style = Style(digits)
-        for number, part in enumerate(
-            texts := [format_value(p, style) for p in self.parts.values()]
-        ):
-            out.write(part if not number or texts[number - 1].endswith("\n\n") else "\n" + part)
+        texts = [format_value(part, Style(digits)) for part in self.parts.values()]
+        for text in texts[:-1]:
+            out.write(text if text.endswith("\n\n") else text + "\n")
+        out.write(texts[-1])
 
 
 def fit_results(fit: Fit, new_rows: pd.DataFrame | None, flags: Mapping[str, Any]) -> Results:

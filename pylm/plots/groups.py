@@ -30,9 +30,8 @@ def box_statistics(values: Numbers) -> tuple[Numbers, Numbers]:
     lower, median, upper = (ordered[ranks.astype(int)] + ordered[np.ceil(ranks).astype(int)]) / 2
     reach = _WHISKER_REACH * (upper - lower)
     outside = (ordered < lower - reach) | (ordered > upper + reach)
-    return np.array([ordered[~outside][0], lower, median, upper, ordered[~outside][-1]]), ordered[
-        outside
-    ]
+    inside = ordered[~outside]
+    return np.array([inside[0], lower, median, upper, inside[-1]]), ordered[outside]
 
 
 def draw_boxes(ax: Axes, groups: Factor, y: Value, options: Options) -> None:

@@ -17,9 +17,9 @@ from pylm.rlang.evaluator import evaluate
 from pylm.rlang.tables import as_table, is_table
 from pylm.rlang.values import Factor, Matrix, Text, Value, take_rows
 from pylm.syntax.calls import argument_texts
-from pylm.syntax.formulas import Formula, formula_text, variable_names
+from pylm.syntax.formulas import Formula, formula_text
 from pylm.syntax.parser import parse
-from pylm.syntax.terms import terms_of
+from pylm.syntax.terms import terms_of, variable_names
 from pylm.syntax.tree import Name
 
 FORMULA_OPTIONS = ("data", "subset", "scope")

@@ -1,7 +1,6 @@
 """The one printer of coefficient and ANOVA tables: R's ``printCoefmat``."""
 
 import math
-import sys
 from bisect import bisect_left
 from collections.abc import Sequence
 
@@ -24,14 +23,10 @@ def format_coefficients(
     digits: int | None = None,
     signif_stars: bool | None = None,
     *,
-    signif_legend: bool = True,
-    dig_tst: int | None = None,
     cs_ind: Sequence[int] | None = None,
     tst_ind: Sequence[int] | None = None,
     zap_ind: Sequence[int] = (),
-    p_values: bool | None = None,
     has_pvalue: bool | None = None,
-    eps_pvalue: float = sys.float_info.epsilon,
     na_print: str = "NA",
     undefined: ArrayLike | None = None,
 ) -> str:
@@ -44,11 +39,10 @@ def format_coefficients(
     """
     settings = current()
     digits = digits or max(3, settings.digits - 2)
-    dig_tst = dig_tst or max(1, min(5, digits - 1))
+    dig_tst = max(1, min(5, digits - 1))
     names = label_texts(table.columns)
     if has_pvalue is None:
         has_pvalue = len(names) >= 4 and names[-1].startswith(("Pr(", "p-v"))
-    p_values = has_pvalue if p_values is None else p_values
     values = table.to_numpy(dtype=float, na_value=np.nan, copy=True).T
     count = len(names) - has_pvalue
     tst_ind = [count - 1] if tst_ind is None else tst_ind
@@ -56,22 +50,22 @@ def format_coefficients(
     for column in zap_ind:
         values[column] = zapsmall(values[column], digits)
 
-    cells = np.empty((count + p_values, len(table)), dtype=object)
+    cells = np.empty(values.shape, dtype=object)
     cells[:count] = _format_columns(values[:count], list(cs_ind), list(tst_ind), digits, dig_tst)
-    if p_values:
-        cells[-1] = format_pvalues(values[-1], dig_tst, eps_pvalue)
-    missing = np.isnan(values[: len(cells)])
+    if has_pvalue:
+        cells[-1] = format_pvalues(values[-1], dig_tst)
+    missing = np.isnan(values)
     cells[missing] = na_print
     if undefined is not None:
         mask = np.broadcast_to(np.asarray(undefined, dtype=bool), table.shape)
-        cells[missing & mask.T[: len(cells)]] = "NaN"
+        cells[missing & mask.T] = "NaN"
 
-    columns, names, legend = cells.tolist(), names[: len(cells)], ""
+    columns, legend = cells.tolist(), ""
     signif_stars = settings.show_signif_stars if signif_stars is None else signif_stars
-    if p_values and signif_stars and (values[-1] < _STAR_BOUNDS[-1]).any():
+    if has_pvalue and signif_stars and (values[-1] < _STAR_BOUNDS[-1]).any():
         columns.append(pad_all(map(stars, values[-1].tolist())))
         names.append("")
-        legend = stars_legend() if signif_legend else ""
+        legend = stars_legend()
     rows = [escape(row) for row in row_labels(table.index)]
     return layout_columns(columns, rows, names) + legend
 

@@ -20,7 +20,6 @@ def format_matrix(
     *,
     quote: bool = True,
     right: bool = False,
-    gap: int = 1,
 ) -> str:
     """R's text for a matrix, each column formatted by itself. `right` applies to text."""
     array = np.asarray(values)
@@ -42,7 +41,7 @@ def format_matrix(
     labels = pad_all(map(escape, rows)) if rows is not None else numbered_rows(height)
     # R sets [,1] to the left above text, wherever the text itself goes.
     right = right and not (is_text and columns is None)
-    text = layout_columns(cells, labels[:shown], names, right=right, gap=gap)
+    text = layout_columns(cells, labels[:shown], names, right=right)
     left_out = {"row": height - shown, "column": width - kept}
     omitted = " and ".join(counted(count, noun) for noun, count in left_out.items() if count)
     return text + (omission_note(omitted) if omitted else "")
@@ -56,11 +55,9 @@ def layout_matrix(
     quote: bool = False,
     right: bool = False,
     gap: int = 1,
-    na_print: str | None = None,
 ) -> str:
     """R's ``print`` of a matrix of text, given row by row, in which None is NA."""
-    mark = '"' if quote else ""
-    na = na_print if na_print is not None else "NA" if quote else "<NA>"
+    mark, na = ('"', "NA") if quote else ("", "<NA>")
     by_column = [
         [na if cell is None else escape(str(cell), mark) for cell in column]
         for column in zip(*cells, strict=True)

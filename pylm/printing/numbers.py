@@ -11,6 +11,7 @@ from pylm.settings import current
 
 _FEW = 64  # so few numbers that NumPy costs more than it saves
 _DOUBLE_DIGITS = 15
+_EPSILON = sys.float_info.epsilon
 _LARGEST_EXACT_POWER = 27  # in the extended precision with which R counts digits
 _LARGEST_POWER = 308
 _POWERS_OF_TEN = np.array([float(10**power) for power in range(_LARGEST_POWER + 1)])
@@ -49,34 +50,28 @@ def format_c(value: float, digits: int, *, width: int = 0, na: str = "NA") -> st
     return text.rjust(width or digits + 1)
 
 
-def format_pvalues(
-    values: ArrayLike,
-    digits: int | None = None,
-    eps: float = sys.float_info.epsilon,
-    *,
-    na: str = "NA",
-) -> list[str]:
-    """R's ``format.pval``: small and large values are formatted apart; those under `eps` as "<"."""
+def format_pvalues(values: ArrayLike, digits: int | None = None) -> list[str]:
+    """R's ``format.pval``: small and large values are formatted apart, and the tiniest as "<"."""
     digits = digits or max(1, current().digits - 2)
     pvalues: list[float] = np.asarray(values, dtype=float).ravel().tolist()
     smallest_fixed_power = -4 if digits > 1 else -3
     groups: dict[bool, list[float]] = {}
     for p in pvalues:
-        if p >= eps:
+        if p >= _EPSILON:
             groups.setdefault(p > 0 and math.log10(p) >= smallest_fixed_power, []).append(p)
     texts: dict[float, str] = {}
     for group in groups.values():
         texts.update(zip(group, format_numbers(group, digits), strict=True))
-    bound = _below(eps, digits, max(map(len, texts.values()), default=0))
-    return [bound if p < eps else texts.get(p, na) for p in pvalues]
+    bound = _below_epsilon(digits, max(map(len, texts.values()), default=0))
+    return [bound if p < _EPSILON else texts.get(p, "NA") for p in pvalues]
 
 
-def _below(eps: float, digits: int, room: int) -> str:
-    """The text for p-values under `eps`, kept short if the others take only `room` characters."""
+def _below_epsilon(digits: int, room: int) -> str:
+    """The text for the tiniest p-values, kept short if the others take only `room` characters."""
     digits = max(1, digits - 2)
     if room and digits + 6 > room:
         digits = max(1, room - 7)
-    return ("<" if digits == 1 and room <= 6 else "< ") + format_number(eps, digits)
+    return ("<" if digits == 1 and room <= 6 else "< ") + format_number(_EPSILON, digits)
 
 
 def _non_finite(value: float, na: str = "NA") -> str:

@@ -42,13 +42,13 @@ def format_vector(values: Any, digits: int | None = None, *, quote: bool = True)
     return heading + body + (_levels_line(vector) if vector.kind == "factor" else "")
 
 
-def layout_vector(cells: Sequence[str], *, right: bool = True, gap: int = 1) -> str:
+def layout_vector(cells: Sequence[str], *, right: bool = True) -> str:
     """Formatted `cells` in lines that each start with the position of their first, as ``[1]``."""
     cells = pad_all(cells, "right" if right else "left")
-    margin, space = len(str(len(cells))) + 2, " " * gap
-    per_line = max(1, (current().width - margin) // max(1, display_width(cells[0]) + gap))
+    margin = len(str(len(cells))) + 2
+    per_line = max(1, (current().width - margin) // (display_width(cells[0]) + 1))
     return join_lines(
-        space.join([f"[{start + 1}]".rjust(margin), *cells[start : start + per_line]])
+        " ".join([f"[{start + 1}]".rjust(margin), *cells[start : start + per_line]])
         for start in range(0, len(cells), per_line)
     )
 

@@ -75,22 +75,9 @@ class Stream:
         normals: Floats = ndtri(fine * (1 / _COARSE_STEPS))
         return normals
 
-    def uniform(self) -> float:
-        """The next uniform."""
-        with self.lock:
-            if self._used == len(self._ahead):
-                self.peek(1)
-            self._used += 1
-            return self._ahead.item(self._used - 1)
-
-    def normal(self) -> float:
-        """The next standard normal."""
-        with self.lock:
-            return next_normal(self.uniform)
-
     @contextmanager
     def one_by_one(self, expected: int) -> Iterator[NextUniform]:
-        """A quicker `uniform`, for a loop that needs about `expected` of them and nothing else."""
+        """Single uniforms, for a loop that needs about `expected` of them and nothing else."""
         unread: Iterator[float] = iter(())
 
         def batches() -> Iterator[Iterator[float]]:

@@ -73,11 +73,9 @@ def _recycled(name: str, value: ArrayLike, count: int) -> Parameter:
     numbers = as_floats(name, value)
     if len(numbers) <= 1:
         return numbers[0] if len(numbers) else np.float64(np.nan)
-    return (
-        numbers[:count]
-        if len(numbers) >= count
-        else np.tile(numbers, count // len(numbers) + 1)[:count]
-    )
+    if len(numbers) < count:
+        numbers = np.tile(numbers, count // len(numbers) + 1)
+    return numbers[:count]
 
 
 def _part(parameter: Parameter, where: Any) -> Parameter:

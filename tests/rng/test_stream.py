@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from pylm.rng import rbinom, rexp, rnorm, rpois, runif, sample, set_seed
-from pylm.rng.stream import current
+from pylm.rng.stream import current, next_normal
 
 GENERATORS = {
     "runif": runif,
@@ -42,8 +42,9 @@ def test_single_steps_follow_the_vectors():
     set_seed(3)
     expected = [*runif(1023), *rnorm(600)]
     set_seed(3)
-    steps = [current().uniform] * 1023 + [current().normal] * 600
-    assert [step() for step in steps] == pytest.approx(expected, rel=1e-14)
+    with current().one_by_one(100) as uniform:
+        steps = [uniform() for _ in range(1023)] + [next_normal(uniform) for _ in range(600)]
+    assert steps == pytest.approx(expected, rel=1e-14)
 
 
 def test_numpy_keeps_its_own_state():
