@@ -10,7 +10,7 @@ import pandas as pd
 from pylm.errors import warn
 from pylm.io.dates import DATE, parse_dates
 from pylm.io.numbers import DRESSED_NUMBER, NUMBER, parse_numbers
-from pylm.io.options import ReadError, ReadOptions, Remedy
+from pylm.io.options import ReadError, ReadOptions, Remedy, keep_as_text
 from pylm.rlang.coercion import sort_text
 
 _LOGICAL = "T|F|(?i:true|false)"
@@ -93,7 +93,9 @@ class ColumnTyper:
         if _are_quantities(glance):
             example = values[~values.str.fullmatch(NUMBER)].iloc[0]
             cause = f"column '{name}' holds numbers with a unit or a sign, such as '{example}'"
-            self._doubt(ReadError(f"{cause}: remove it", _keep_as_text(name)), surely=False)
+            self._doubt(
+                ReadError(f"{cause}: write them as plain numbers", keep_as_text(name)), surely=False
+            )
         return "character"
 
     def _doubt(self, error: ReadError, *, surely: bool) -> None:
@@ -112,7 +114,7 @@ class ColumnTyper:
         cause = f"column '{name}' holds {_PLURALS[kind]}, but row {row} has '{stray}'"
         if row == 1:
             cause += " (if that is a row of units, delete it)"
-        return ReadError(cause, *remedies, _keep_as_text(name))
+        return ReadError(cause, *remedies, keep_as_text(name))
 
     def _parse(
         self, values: "pd.Series[str]", name: str, kind: str, *, complete: bool
@@ -140,10 +142,6 @@ def _distinct(cells: "pd.Series[str]") -> tuple[np.ndarray, "pd.Index[str]"]:
     if len(cells) > _GLANCE and cells.iloc[:_GLANCE].is_unique:
         return np.arange(len(cells)), pd.Index(cells)
     return pd.factorize(cells)
-
-
-def _keep_as_text(name: str) -> Remedy:
-    return Remedy("colClasses", {name: "character"}, "to keep the column as text")
 
 
 def _are_quantities(values: "pd.Series[str]") -> bool:

@@ -4,7 +4,7 @@ from functools import reduce
 
 import pandas as pd
 
-from pylm.io.options import ReadError, Remedy
+from pylm.io.options import ReadError, Remedy, keep_as_text
 
 _MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]*"
 _YEAR = "(?:[0-9]{4}|[0-9]{2})"
@@ -89,5 +89,5 @@ def _refuse_impossible(texts: "pd.Series[str]", read: "pd.Series[pd.Timestamp]",
     if read.isna().any():
         raise ReadError(
             f"in column '{name}', {texts[read.isna()].iloc[0]} is no date if read like the rest",
-            Remedy("colClasses", {name: "character"}, "to keep the column as text"),
+            keep_as_text(name),
         )

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import islice, zip_longest
 
 from pylm.io.numbers import decimal_mark, is_number, is_plain_number
-from pylm.io.options import ReadError, ReadOptions, Remedy
+from pylm.io.options import ReadError, ReadOptions, Remedy, name_the_encoding
 from pylm.io.sources import Content
 
 _SAMPLE_ROWS = 100
@@ -67,8 +67,9 @@ def lines_of(text: Content) -> Iterator[str]:
         with io.TextIOWrapper(text.open(), "utf-8-sig") as file:
             yield from file
     except UnicodeDecodeError:
-        remedy = Remedy("fileEncoding", "cp1252", "or whichever encoding it has")
-        raise ReadError("it is not text, or not all in UTF-8", remedy) from None
+        raise ReadError(
+            "it is not text, or not all in UTF-8", name_the_encoding("cp1252")
+        ) from None
 
 
 def find_layout(text: Content, options: ReadOptions, usual_dec: str | None = None) -> Layout:

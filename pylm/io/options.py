@@ -80,6 +80,14 @@ class Remedy(NamedTuple):
         return f"{' '.join(flags)} {self.purpose}"
 
 
+def keep_as_text(name: str) -> Remedy:
+    return Remedy("colClasses", {name: "character"}, "to keep the column as text")
+
+
+def name_the_encoding(example: str) -> Remedy:
+    return Remedy("fileEncoding", example, "or whichever encoding it has")
+
+
 class ReadError(DataError):
     """A file cannot be read as it stands; the message names the options that would settle it."""
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import IO, Any, Literal
 
 from pylm.errors import did_you_mean
-from pylm.io.options import ReadError, ReadOptions, Remedy
+from pylm.io.options import ReadError, ReadOptions, name_the_encoding
 
 Source = str | os.PathLike[str] | IO[str] | IO[bytes]
 
@@ -30,7 +30,7 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
 _OTHER_SCRIPT = re.compile(r"[^\x00-\x7f\xa0]{4}")
 # R's write.table puts a backslash before a quote inside text, where CSV doubles it.
 _ESCAPED_QUOTE = re.compile(rb'\\"\w')
-_NAME_THE_ENCODING = Remedy("fileEncoding", "cp1251", "or whichever encoding it has")
+_NAME_THE_ENCODING = name_the_encoding("cp1251")
 
 
 @dataclass(frozen=True)
