@@ -1,19 +1,15 @@
-"""Time that `optim` spends outside the objective, beside SciPy and R: python -m benchmarks.optim
+"""Time `optim` outside the objective, beside SciPy and R: ``python benchmarks/optim.py``.
 
 Each optimiser minimises the chained Rosenbrock function. Its overhead is its whole time, less the
 time of calling the same functions at the same points in a plain loop, over the number of those
-calls. R is timed too if `RSCRIPT` names its Rscript or that is on the PATH.
+calls.
 """
 
-import os
-import shutil
-import subprocess
-import time
 from functools import partial
 
 import numpy as np
 from scipy.optimize import minimize
-from tabulate import tabulate
+from timing import milliseconds, print_table, r_numbers, ratio, seconds
 
 from pylm import optim
 
@@ -29,27 +25,26 @@ JOBS = [
     for size in (2, 20)
 ]
 
-R_SCRIPT = """
-rosenbrock <- function(x) {{
+ROUNDS = 15
+
+R_SETUP = """
+rosenbrock <- function(x) {
   head <- x[-length(x)]
   sum(100 * (x[-1] - head^2)^2 + (1 - head)^2)
-}}
-slope <- function(x) {{
+}
+slope <- function(x) {
   head <- x[-length(x)]
   gap <- x[-1] - head^2
   c(-400 * head * gap - 2 * (1 - head), 0) + c(0, 200 * gap)
-}}
-start <- rep(c(-1.2, 1), length.out = {size})
-run <- function(fn, gr) optim(start, fn, if ({analytic}) gr, method = "{method}")
-calls <- 0
-counted <- function(f) function(x) {{ calls <<- calls + 1; f(x) }}
-invisible(run(counted(rosenbrock), counted(slope)))
-seconds <- replicate({repeats}, {{
-  begun <- Sys.time()
-  run(rosenbrock, slope)
-  as.numeric(Sys.time() - begun, units = "secs")
-}})
-cat(min(seconds) / calls)
+}
+seconds_per_call <- function(method, size, analytic) {
+  start <- rep(c(-1.2, 1), length.out = size)
+  run <- function(fn, gr) optim(start, fn, if (analytic) gr, method = method)
+  calls <- 0
+  counted <- function(f) function(x) { calls <<- calls + 1; f(x) }
+  run(counted(rosenbrock), counted(slope))
+  best_seconds(function() run(rosenbrock, slope)) / calls
+}
 """
 
 
@@ -91,48 +86,39 @@ def replay(calls):
         function(x)
 
 
-def seconds(job, *arguments):
-    begun = time.perf_counter()
-    job(*arguments)
-    return time.perf_counter() - begun
-
-
-def microseconds_per_call(runs, gr, repeats):
+def seconds_per_call(runs, gr):
     """The overhead and the whole time of each run. They take turns, to share any drift."""
     calls = [calls_made(run, gr) for run in runs]
     rounds = [
         [
-            (seconds(run, rosenbrock, gr) / len(made), seconds(replay, made) / len(made))
+            [
+                seconds(job) / len(made)
+                for job in (partial(run, rosenbrock, gr), partial(replay, made))
+            ]
             for run, made in zip(runs, calls, strict=True)
         ]
-        for _ in range(repeats)
+        for _ in range(ROUNDS)
     ]
-    return [(whole - inside, whole) for whole, inside in 1e6 * np.min(rounds, axis=0)]
+    return [(whole - inside, whole) for whole, inside in np.min(rounds, axis=0)]
 
 
-def r_microseconds_per_call(method, size, analytic, repeats):
-    rscript = os.environ.get("RSCRIPT") or shutil.which("Rscript")
-    if not rscript:
-        return None
-    script = R_SCRIPT.format(method=method, size=size, analytic=int(analytic), repeats=repeats)
-    ran = subprocess.run([rscript, "-"], input=script, text=True, capture_output=True, check=True)
-    return 1e6 * float(ran.stdout)
+def microseconds(taken):
+    return milliseconds(1000 * taken)
 
 
-def main(repeats=15):
+def main():
     rows = []
-    for method, size, analytic in JOBS:
+    timed = [f"seconds_per_call('{method}', {size}, {gr:d})" for method, size, gr in JOBS]
+    for (method, size, analytic), in_r in zip(JOBS, r_numbers(timed, R_SETUP), strict=True):
         start = np.resize([-1.2, 1.0], size)
         runs = [partial(run, start, method) for run in (run_pylm, run_scipy)]
-        (ours, whole), (theirs, _) = microseconds_per_call(
-            runs, slope if analytic else None, repeats
-        )
-        in_r = r_microseconds_per_call(method, size, analytic, repeats)
+        (ours, whole), (theirs, _) = seconds_per_call(runs, slope if analytic else None)
+        overheads = microseconds(ours), microseconds(theirs), ratio(theirs, ours)
         label = method + (" with gr" if analytic else "")
-        rows.append([label, size, ours, theirs, theirs / ours, whole, in_r])
+        rows.append([label, size, *overheads, microseconds(whole), microseconds(in_r)])
     headers = ["method", "dimensions", "pylm overhead", "SciPy overhead", "SciPy / pylm"]
     print("Microseconds for each call of fn or gr.\n")
-    print(tabulate(rows, [*headers, "pylm with fn", "R with fn"], "github", floatfmt=".1f"))
+    print_table(rows, [*headers, "pylm with fn", "R with fn"])
 
 
 if __name__ == "__main__":

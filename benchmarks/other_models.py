@@ -1,38 +1,20 @@
 """Time rq, theil_sen and knn beside their peers: ``python benchmarks/other_models.py [SHRINK]``.
 
-SHRINK divides the numbers of rows. Peers that are not installed are skipped; R is timed when
-`RSCRIPT` names its Rscript, or one is on the PATH. pylm starts from a frame and a formula, while
-the peers in Python are handed ready arrays.
+SHRINK divides the numbers of rows. Peers that are not installed are skipped. pylm starts from a
+frame and a formula, while the peers in Python are handed ready arrays.
 """
 
-import os
-import shutil
-import subprocess
+import math
 import sys
-import tempfile
-import timeit
 import tracemalloc
 from importlib.util import find_spec
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy.stats import theilslopes
-from tabulate import tabulate
+from timing import best_seconds, milliseconds, print_table, r_seconds, ratio, seconds
 
 from pylm import confint, knn, predict, rq, theil_sen
-
-REPEATS = 3
-QUANTREG = """
-if (requireNamespace("quantreg", quietly = TRUE)) {{
-  d <- read.csv(commandArgs(TRUE))
-  cat(min(replicate({repeats}, system.time(quantreg::rq(y ~ ., data = d))[["elapsed"]])))
-}}
-"""
-
-
-def best_time(job):
-    return min(timeit.repeat(job, number=1, repeat=REPEATS))
 
 
 def make_frame(rows, columns, seed=0):
@@ -43,35 +25,23 @@ def make_frame(rows, columns, seed=0):
     return frame.assign(y=frame.sum(axis=1) + random.standard_t(3, rows))
 
 
-def time_quantreg(frame):
-    rscript = os.environ.get("RSCRIPT") or shutil.which("Rscript")
-    if not rscript:
-        return None
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "data.csv")
-        frame.to_csv(path, index=False)
-        script = QUANTREG.format(repeats=REPEATS)
-        printed = subprocess.check_output([rscript, "-", path], input=script, text=True)
-    return float(printed) if printed.strip() else None
-
-
 def quantile_regression(rows):
     frame = make_frame(rows, 5)
-    peers = {"quantreg": time_quantreg(frame)}
+    peers = {"quantreg": r_seconds(["quantreg::rq(y ~ ., data = d)"], d=frame)[0]}
     if find_spec("statsmodels"):
         from statsmodels.regression.quantile_regression import QuantReg
 
         x, y = frame.assign(y=1.0).to_numpy(), frame["y"].to_numpy()
-        peers["statsmodels"] = best_time(lambda: QuantReg(y, x).fit(q=0.5))
-    return f"`rq`, {rows:,} × 5", best_time(lambda: rq("y ~ .", data=frame)), peers
+        peers["statsmodels"] = best_seconds(lambda: QuantReg(y, x).fit(q=0.5))
+    return f"`rq`, {rows:,} × 5", best_seconds(lambda: rq("y ~ .", data=frame)), peers
 
 
 def median_slope(rows):
     frame = make_frame(rows, 1)
     x, y = frame["x1"].to_numpy(), frame["y"].to_numpy()
     # SciPy always finds the interval too.
-    ours = best_time(lambda: confint(theil_sen("y ~ x1", data=frame)))
-    peers = {"SciPy": best_time(lambda: theilslopes(y, x))}
+    ours = best_seconds(lambda: confint(theil_sen("y ~ x1", data=frame)))
+    peers = {"SciPy": best_seconds(lambda: theilslopes(y, x))}
     return f"`theil_sen` and `confint`, {rows:,} points", ours, peers
 
 
@@ -86,18 +56,18 @@ def nearest_neighbours(rows):
         codes = train["y"].cat.codes.to_numpy()
         for name, jobs in [("scikit-learn", None), ("scikit-learn, `n_jobs=-1`", -1)]:
             model = KNeighborsClassifier(5, n_jobs=jobs)
-            peers[name] = best_time(lambda model=model: model.fit(x, codes).predict(new_x))
-    ours = best_time(lambda: predict(knn("y ~ .", data=train), test))
+            peers[name] = best_seconds(lambda model=model: model.fit(x, codes).predict(new_x))
+    ours = best_seconds(lambda: predict(knn("y ~ .", data=train), test))
     return f"`knn` and `predict`, {rows:,} × 4", ours, peers
 
 
 def median_slope_memory(rows):
     frame = make_frame(rows, 1)
     tracemalloc.start()
-    seconds = timeit.timeit(lambda: theil_sen("y ~ x1", data=frame), number=1)
+    taken = seconds(lambda: theil_sen("y ~ x1", data=frame))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return f"`theil_sen` on {rows:,} points takes {seconds:.1f} s and {peak / 1e6:.0f} MB at most."
+    return f"`theil_sen` on {rows:,} points takes {taken:.1f} s and {peak / 1e6:.0f} MB at most."
 
 
 def main(shrink=1):
@@ -105,11 +75,14 @@ def main(shrink=1):
     table = []
     for measure, rows in jobs:
         job, ours, peers = measure(rows // shrink)
-        timed = [(peer, 1000 * theirs, theirs / ours) for peer, theirs in peers.items() if theirs]
-        table += [(job, 1000 * ours, *peer) for peer in timed or [()]]
-    headers = ["job", "pylm (ms)", "peer", "peer (ms)", "peer / pylm"]
-    print(tabulate(table, headers=headers, tablefmt="github", floatfmt=".1f"))
-    print(f"\n{median_slope_memory(1_000_000 // shrink)}")
+        timed = [
+            (peer, milliseconds(theirs), ratio(theirs, ours))
+            for peer, theirs in peers.items()
+            if not math.isnan(theirs)
+        ]
+        table += [(job, milliseconds(ours), *peer) for peer in timed or [("-",) * 3]]
+    print_table(table, ["job", "pylm (ms)", "peer", "peer (ms)", "peer / pylm"])
+    print(median_slope_memory(1_000_000 // shrink))
 
 
 if __name__ == "__main__":

@@ -1,19 +1,11 @@
-"""Time the random generators beside R: ``python benchmarks/random_numbers.py [DRAWS]``.
+"""Time the random generators beside R: ``python benchmarks/random_numbers.py [DRAWS]``."""
 
-R is timed too when `RSCRIPT` names its Rscript, or one is on the PATH.
-"""
-
-import os
-import shutil
-import subprocess
 import sys
-import timeit
 
-from tabulate import tabulate
+from timing import best_seconds, milliseconds, print_table, r_seconds, ratio
 
-from pylm import rng
+import pylm
 
-REPEATS = 7
 # Each line is both R and Python. `p` holds n probabilities, and `w` 1,000 weights.
 SETUP = "n = {draws}; p = runif(n); w = runif(1000)"
 JOBS = [
@@ -33,32 +25,16 @@ JOBS = [
 ]
 
 
-def time_pylm(setup):
-    scope = {name: getattr(rng, name) for name in rng.__all__} | {"TRUE": True}
-    exec(setup, scope)
-    return [min(timeit.repeat(job, number=1, repeat=REPEATS, globals=scope)) for job in JOBS]
-
-
-def time_r(rscript, setup):
-    timing = "{{start <- Sys.time(); {job}; as.numeric(Sys.time() - start, units = 'secs')}}"
-    lines = [f"cat(min(replicate({REPEATS}, {timing.format(job=job)})), '')" for job in JOBS]
-    script = "\n".join([setup, *lines])
-    printed = subprocess.check_output([rscript, "-"], input=script, text=True)
-    return [float(seconds) for seconds in printed.split()]
-
-
 def main(draws=1_000_000):
     setup = SETUP.format(draws=draws)
-    ours = time_pylm(setup)
-    table = {
-        f"n = {draws:,}": [f"`{job}`" for job in JOBS],
-        "pylm (ms)": [1000 * seconds for seconds in ours],
-    }
-    if rscript := os.environ.get("RSCRIPT") or shutil.which("Rscript"):
-        theirs = time_r(rscript, setup)
-        table["R (ms)"] = [1000 * seconds for seconds in theirs]
-        table["R / pylm"] = [r / pylm for r, pylm in zip(theirs, ours, strict=True)]
-    print(tabulate(table, headers="keys", tablefmt="github", floatfmt=".2f"))
+    scope = {name: getattr(pylm, name) for name in pylm.__all__} | {"TRUE": True}
+    exec(setup, scope)
+    ours = [best_seconds(eval(f"lambda: {job}", scope)) for job in JOBS]
+    table = [
+        [f"`{job}`", milliseconds(mine), milliseconds(in_r), ratio(in_r, mine)]
+        for job, mine, in_r in zip(JOBS, ours, r_seconds(JOBS, setup), strict=True)
+    ]
+    print_table(table, [f"n = {draws:,}", "pylm (ms)", "R (ms)", "R / pylm"])
 
 
 if __name__ == "__main__":

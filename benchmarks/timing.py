@@ -35,38 +35,46 @@ best_seconds <- function(job) {{
 """
 
 
-def best_seconds(job):
-    def run(calls):
-        start = time.perf_counter()
-        for _ in range(calls):
-            job()
-        return (time.perf_counter() - start) / calls
+def seconds(job, calls=1):
+    """The mean time of `calls` calls in a row."""
+    start = time.perf_counter()
+    for _ in range(calls):
+        job()
+    return (time.perf_counter() - start) / calls
 
-    if (first := run(1)) < 1:
-        first = run(1)
+
+def best_seconds(job):
+    if (first := seconds(job)) < 1:
+        first = seconds(job)
     calls = math.ceil(SHORTEST_RUN / first)
-    return min(run(calls) for _ in range(QUICK_RUNS if first < 0.5 else RUNS))
+    return min(seconds(job, calls) for _ in range(QUICK_RUNS if first < 0.5 else RUNS))
 
 
 def r_seconds(jobs, setup="", **frames):
-    """The time of each R expression; NaN where it fails, as without its package, or R is absent.
+    """The time of each R expression, as `r_numbers` gives it."""
+    timed = [f"best_seconds(function() {{{job}}})" for job in jobs]
+    return r_numbers(timed, setup, **frames)
+
+
+def r_numbers(expressions, setup="", **frames):
+    """The value of each R expression; NaN where it fails, as without its package, or R is absent.
 
     `frames` are pandas frames, which R gets under the same names before `setup` runs.
     """
     if not RSCRIPT:
-        return [math.nan] * len(jobs)
+        return [math.nan] * len(expressions)
     with tempfile.TemporaryDirectory() as folder:
-        answers = Path(folder, "seconds")
+        answers = Path(folder, "answers")
         lines = [R_TIMER, *(_send(name, frame, folder) for name, frame in frames.items()), setup]
         lines += [
-            f"cat(tryCatch(best_seconds(function() {{{job}}}), error = function(e) NaN), '',"
+            f"cat(tryCatch({expression}, error = function(e) NaN), '',"
             f" file = '{answers.as_posix()}', append = TRUE)"
-            for job in jobs
+            for expression in expressions
         ]
         script = Path(folder, "jobs.R")
         script.write_text("\n".join(["options(warn = -1)", *lines]))
         subprocess.run([RSCRIPT, script], check=True, capture_output=True)
-        return [float(seconds) for seconds in answers.read_text().split()]
+        return list(map(float, answers.read_text().split()))
 
 
 def _send(name, frame, folder):
@@ -91,10 +99,10 @@ def _send(name, frame, folder):
     return f"file <- file('{path.as_posix()}', 'rb')\n{name} <- data.frame({listed})\nclose(file)"
 
 
-def milliseconds(seconds):
-    if math.isnan(seconds):
+def milliseconds(taken):
+    if math.isnan(taken):
         return "-"
-    return f"{1000 * seconds:,.0f}" if seconds >= 0.1 else f"{1000 * seconds:.3g}"
+    return f"{1000 * taken:,.0f}" if taken >= 0.1 else f"{1000 * taken:.3g}"
 
 
 def ratio(theirs, ours):
