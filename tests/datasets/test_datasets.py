@@ -27,6 +27,7 @@ def test_types_levels_and_row_names():
     assert datasets.esoph["agegp"].cat.ordered
     assert datasets.ChickWeight["Chick"].cat.categories[:3].tolist() == ["18", "16", "15"]
     assert datasets.longley.index[0] == "1947"
+    assert datasets.birthwt.index[[0, 1, -1]].tolist() == ["85", "86", "84"]
     assert datasets.penguins["sex"].isna().sum() == 11
 
 
