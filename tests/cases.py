@@ -51,8 +51,7 @@ def _check_values(case, result):
     expected = np.array(case["values"])
     floor = case["rtol"] * 1e-3 * np.max(np.abs(expected[np.isfinite(expected)]), initial=0)
     actual = np.asarray(result, dtype=float).ravel()
-    assert actual.shape == expected.shape
-    np.testing.assert_allclose(actual, expected, case["rtol"], floor)
+    np.testing.assert_allclose(actual, expected, case["rtol"], floor, strict=True)
     if "labels" in case:
         labels = result.columns if result.ndim == 2 else result.index
         assert [str(label) for label in labels] == case["labels"]

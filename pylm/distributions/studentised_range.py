@@ -29,7 +29,7 @@ def range_tail(q: ArrayLike, means: int, df: float) -> NDArray[np.float64]:
     density = np.exp(df * (log_s - np.expm1(2 * log_s) / 2))
     distinct, places = np.unique(nodes, return_inverse=True)
     known_scale = _normal_range_tail(np.exp(distinct * step), means)[places].reshape(nodes.shape)
-    tail[inside] = np.minimum(np.average(known_scale, axis=1, weights=density), 1.0)
+    tail[inside] = np.minimum(np.vecdot(density, known_scale) / density.sum(axis=1), 1.0)
     return tail
 
 

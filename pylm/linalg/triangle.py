@@ -60,7 +60,7 @@ class Triangle:
     @cached_property
     def inflation(self) -> Array:
         """Each kept column's length over its distance from the span of the others."""
-        return np.asarray(np.sqrt(np.einsum("ij,ij->i", self._unit_inverse, self._unit_inverse)))
+        return np.asarray(np.sqrt(np.vecdot(self._unit_inverse, self._unit_inverse)))
 
     def standard_errors(self, sigma: float = 1.0) -> Array:
         """One for each kept column."""
