@@ -1,6 +1,6 @@
 """The public names, which `pylm` hands on."""
 
-from pylm.design import na_exclude, na_fail, na_omit
+from pylm.design.missing import na_exclude, na_fail, na_omit
 from pylm.distributions import (
     dbinom,
     dchisq,
@@ -23,76 +23,70 @@ from pylm.distributions import (
     qt,
 )
 from pylm.errors import PylmError, PylmWarning
-from pylm.inference import (
-    AIC,
-    BIC,
-    Anova,
-    TukeyHSD,
-    add1,
-    anova,
-    augment,
-    bptest,
-    coef,
-    coeftest,
-    confint,
+from pylm.inference.comparison.anova import anova
+from pylm.inference.comparison.marginal_anova import Anova
+from pylm.inference.comparison.tukey import TukeyHSD
+from pylm.inference.diagnostics.influence import (
     cooks_distance,
     covratio,
-    deviance,
-    df_residual,
     dfbeta,
     dfbetas,
     dffits,
-    drop1,
-    dwtest,
-    extractAIC,
-    fitted,
-    formula,
-    glance,
     hatvalues,
-    influence_measures,
-    logLik,
-    model_frame,
-    model_matrix,
-    model_table,
-    nobs,
-    predict,
-    resid,
-    residuals,
     rstandard,
     rstudent,
-    shapiro_test,
-    sigma,
-    step,
-    summary,
-    terms,
-    tidy,
-    update,
-    vcov,
-    vcovCL,
-    vcovHC,
-    vif,
 )
+from pylm.inference.diagnostics.influence_measures import influence_measures
+from pylm.inference.diagnostics.normality import shapiro_test
+from pylm.inference.diagnostics.residual_tests import bptest, dwtest
+from pylm.inference.diagnostics.vif import vif
+from pylm.inference.extract import (
+    coef,
+    deviance,
+    df_residual,
+    fitted,
+    nobs,
+    resid,
+    residuals,
+    sigma,
+    vcov,
+)
+from pylm.inference.likelihood import AIC, BIC, extractAIC, logLik
+from pylm.inference.predict import predict
+from pylm.inference.selection.single_terms import add1, drop1
+from pylm.inference.selection.stepwise import step
+from pylm.inference.structure import formula, model_frame, model_matrix, terms
+from pylm.inference.summaries.summary import summary
+from pylm.inference.tables.augment import augment
+from pylm.inference.tables.glance import glance
+from pylm.inference.tables.model_table import model_table
+from pylm.inference.tables.tidy import tidy
+from pylm.inference.uncertainty.coeftest import coeftest
+from pylm.inference.uncertainty.confint import confint
+from pylm.inference.uncertainty.sandwich import vcovCL, vcovHC
+from pylm.inference.update import update
 from pylm.io import read_csv
-from pylm.models import (
+from pylm.models.aov import aov
+from pylm.models.glm.families import (
     Gamma,
-    aov,
     binomial,
     gaussian,
-    glm,
     inverse_gaussian,
-    knn,
-    lm,
-    nls,
     poisson,
     quasibinomial,
     quasipoisson,
-    rq,
-    theil_sen,
 )
+from pylm.models.glm.model import glm
+from pylm.models.knn import knn
+from pylm.models.lm import lm
+from pylm.models.nls.model import nls
+from pylm.models.rq import rq
+from pylm.models.theil_sen import theil_sen
 from pylm.optimizers import optim, optimHess, optimize
 from pylm.plots import abline, lines, lowess, plot, points, qqline, qqnorm, termplot
 from pylm.printing import rprint
-from pylm.rlang.factors import (
+from pylm.rlang.public.data_frames import data_frame
+from pylm.rlang.public.factors import (
     contr_helmert,
     contr_poly,
     contr_SAS,
@@ -104,7 +98,7 @@ from pylm.rlang.factors import (
     levels,
     relevel,
 )
-from pylm.rlang.vectors import c, cor, data_frame, mean, median, quantile, rep, sd, seq, var
+from pylm.rlang.public.vectors import c, cor, mean, median, quantile, rep, sd, seq, var
 from pylm.rng import rbinom, rexp, rnorm, rpois, runif, sample, set_seed
 from pylm.settings import options
 from pylm.storage import _restore_fit as _restore_fit

@@ -13,9 +13,9 @@ from pylm.cli.inputs import Input, load, load_new_rows
 from pylm.cli.results import Results, fit_results, matrix_results, save_plots
 from pylm.errors import FormulaError, did_you_mean
 from pylm.inference.structure import model_matrix
-from pylm.models.families import Family, as_family
 from pylm.models.fit import Fit
-from pylm.models.glm import glm
+from pylm.models.glm.families import Family, as_family
+from pylm.models.glm.model import glm
 from pylm.models.lm import lm
 from pylm.models.rq import rq
 from pylm.settings import whole_number

@@ -11,7 +11,7 @@ from typing import Any, TextIO
 
 import pandas as pd
 
-from pylm.inference.tidy import led_by, stacked
+from pylm.inference.tables.tidy import led_by, stacked
 from pylm.printing.markup import as_spreadsheet_text, markup_table
 from pylm.printing.numbers import format_numbers, format_pvalues
 from pylm.printing.report import report_digits

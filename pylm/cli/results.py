@@ -11,12 +11,12 @@ import pandas as pd
 
 from pylm.cli.formats import write_tables
 from pylm.errors import ArgumentError, warn
-from pylm.inference.anova import anova
-from pylm.inference.confint import confint
-from pylm.inference.glance import glance
+from pylm.inference.comparison.anova import anova
 from pylm.inference.predict import predict
-from pylm.inference.summary import summary
-from pylm.inference.tidy import led_by, tidy
+from pylm.inference.summaries.summary import summary
+from pylm.inference.tables.glance import glance
+from pylm.inference.tables.tidy import led_by, tidy
+from pylm.inference.uncertainty.confint import confint
 from pylm.models.fit import Fit
 from pylm.models.rq import MultipleQuantiles
 from pylm.plots.generic import plot

@@ -10,9 +10,9 @@ import numpy as np
 
 from pylm.design.encodings import MOST_COLUMNS
 from pylm.design.frames import ModelFrame
-from pylm.rlang.coercion import drop_unused_levels
-from pylm.rlang.selection import Sample, stride_for
-from pylm.rlang.values import Factor, Matrix, Text, Value, take_rows
+from pylm.rlang.partitioned.selection import Sample, stride_for
+from pylm.rlang.values.coercion import drop_unused_levels
+from pylm.rlang.values.kinds import Factor, Matrix, Text, Value, take_rows
 
 _SAMPLE_CELLS, _FEWEST_SAMPLED = 2**19, 256
 

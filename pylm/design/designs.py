@@ -22,7 +22,7 @@ from pylm.design.frames import OFFSET, ModelFrame
 from pylm.errors import DataError
 from pylm.linalg.blocks import Array, Block, Integers, Picked
 from pylm.linalg.layout import Group, Layout, cross
-from pylm.rlang.values import Matrix
+from pylm.rlang.values.kinds import Matrix
 from pylm.syntax.terms import Terms
 
 

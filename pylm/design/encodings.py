@@ -12,10 +12,10 @@ import pandas as pd
 from pylm.design.frames import ModelFrame
 from pylm.errors import ArgumentError, DataError, LimitError, did_you_mean
 from pylm.linalg.layout import Coding, Contrasts, Indicators
-from pylm.rlang.coercion import as_factor, recode, sort_text
-from pylm.rlang.columns import to_value
 from pylm.rlang.functions.contrasts import contrast_matrix, default_contrasts
-from pylm.rlang.values import Codes, Factor, Logical, Matrix, Text
+from pylm.rlang.python_data.columns import to_value
+from pylm.rlang.values.coercion import as_factor, recode, sort_text
+from pylm.rlang.values.kinds import Codes, Factor, Logical, Matrix, Text
 from pylm.syntax.deparse import variable_label
 from pylm.syntax.terms import Terms
 from pylm.syntax.tree import Call, Expr

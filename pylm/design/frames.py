@@ -14,12 +14,12 @@ from pylm.design.subsets import Selection, select_rows
 from pylm.errors import ArgumentError, DataError, warn
 from pylm.linalg.blocks import Block, MappableRows, Picked
 from pylm.printing.labels import matrix_frame, named_vector, rows_index
-from pylm.rlang.coercion import as_factor, as_numbers, drop_unused_levels
 from pylm.rlang.environment import Environment
 from pylm.rlang.evaluator import Evaluated, evaluate, replay
 from pylm.rlang.plans import Refused
-from pylm.rlang.tables import Table
-from pylm.rlang.values import (
+from pylm.rlang.python_data.tables import Table
+from pylm.rlang.values.coercion import as_factor, as_numbers, drop_unused_levels
+from pylm.rlang.values.kinds import (
     Codes,
     Factor,
     Mask,
@@ -32,7 +32,7 @@ from pylm.rlang.values import (
     kind_of,
     take_rows,
 )
-from pylm.rlang.whole import Column
+from pylm.rlang.values.whole import Column
 from pylm.syntax.parser import parse
 from pylm.syntax.terms import Terms
 

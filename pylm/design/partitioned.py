@@ -17,18 +17,18 @@ from pylm.design.recipes import Recipe
 from pylm.errors import ArgumentError, DataError, PylmError, held_warnings, needs_memory
 from pylm.linalg.blocks import Block, MappableRows
 from pylm.printing.labels import is_default_index, named_vector, rows_index
-from pylm.rlang.coercion import recode
 from pylm.rlang.environment import Environment
 from pylm.rlang.evaluator import Evaluated
-from pylm.rlang.examples import example_of
 from pylm.rlang.operands import without_rows
-from pylm.rlang.partitions import PartitionedTable, as_data, merge_present, restore_table
+from pylm.rlang.partitioned.examples import example_of
+from pylm.rlang.partitioned.rehearsal import PartitionedColumn, Planned, evaluate_together
+from pylm.rlang.partitioned.selection import Sample
+from pylm.rlang.partitioned.table import PartitionedTable, as_data, merge_present, restore_table
 from pylm.rlang.plans import Known, variables_read
-from pylm.rlang.rehearsal import PartitionedColumn, Planned, evaluate_together
-from pylm.rlang.selection import Sample
-from pylm.rlang.tables import Table
-from pylm.rlang.values import Factor, Logical, Numbers, Text, Value
-from pylm.rlang.whole import Column
+from pylm.rlang.python_data.tables import Table
+from pylm.rlang.values.coercion import recode
+from pylm.rlang.values.kinds import Factor, Logical, Numbers, Text, Value
+from pylm.rlang.values.whole import Column
 from pylm.syntax.parser import parse
 from pylm.syntax.terms import Terms, variable_names
 

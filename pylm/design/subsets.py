@@ -7,8 +7,8 @@ import pandas as pd
 
 from pylm.errors import ArgumentError
 from pylm.printing.labels import row_labels
-from pylm.rlang.coercion import recode
-from pylm.rlang.values import Codes, Logical, Mask, Numbers, Text, Value, is_missing, kind_of
+from pylm.rlang.values.coercion import recode
+from pylm.rlang.values.kinds import Codes, Logical, Mask, Numbers, Text, Value, is_missing, kind_of
 
 
 class Selection(NamedTuple):

@@ -8,8 +8,8 @@ from pylm.design.designs import Design
 from pylm.design.frames import ModelFrame
 from pylm.linalg.panels import design_matrix
 from pylm.printing.labels import matrix_frame
-from pylm.rlang.columns import to_python
-from pylm.rlang.values import Matrix
+from pylm.rlang.python_data.columns import to_python
+from pylm.rlang.values.kinds import Matrix
 from pylm.syntax.deparse import variable_label
 
 

@@ -13,7 +13,7 @@ from pylm.inference.dispatch import Verb, refuse
 from pylm.inference.prediction import partial_residuals
 from pylm.models.aov import AnalysisOfVariance
 from pylm.models.fit import Fit, LeastSquaresFit
-from pylm.models.glm import GeneralisedModel
+from pylm.models.glm.model import GeneralisedModel
 from pylm.models.lm import LinearModel, MultipleResponses
 from pylm.models.rq import MultipleQuantiles
 from pylm.printing.labels import matrix_frame, named_vector

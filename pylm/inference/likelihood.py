@@ -16,7 +16,7 @@ from pylm.inference.arguments import checked_number
 from pylm.inference.dispatch import Verb, refuse
 from pylm.linalg.blocks import Array
 from pylm.models.fit import Fit
-from pylm.models.glm import GeneralisedModel
+from pylm.models.glm.model import GeneralisedModel
 from pylm.models.lm import LinearModel
 from pylm.printing.labels import matrix_frame
 from pylm.printing.numbers import format_number

@@ -15,18 +15,18 @@ import pandas as pd
 from pylm.design.frames import ModelFrame
 from pylm.design.missing import action_name, missing_values_error
 from pylm.errors import ArgumentError, match_choice, warn
-from pylm.inference.choices import checked_level, positions_of, row_values
+from pylm.inference.arguments import checked_level, positions_of, row_values
 from pylm.inference.dispatch import Verb
 from pylm.inference.prediction import Noise, Prediction, Wanted, predict_rows
 from pylm.linalg.blocks import Array
 from pylm.models.fit import Fit, LeastSquaresFit, LinearFit
-from pylm.models.glm import GeneralisedModel
+from pylm.models.glm.model import GeneralisedModel
 from pylm.models.lm import LinearModel, MultipleResponses
-from pylm.models.nls import NonlinearModel
+from pylm.models.nls.model import NonlinearModel
 from pylm.models.rq import MultipleQuantiles
-from pylm.rlang.coercion import as_numbers
-from pylm.rlang.tables import as_table
-from pylm.rlang.values import Factor, Text
+from pylm.rlang.python_data.tables import as_table
+from pylm.rlang.values.coercion import as_numbers
+from pylm.rlang.values.kinds import Factor, Text
 
 predict_verb = Verb("predict")
 

@@ -19,9 +19,9 @@ from pylm.linalg.blocks import Array
 from pylm.linalg.leverage import covariance_root, outside_row_space, squared_lengths
 from pylm.linalg.panels import Panel, linear_predictor, sum_panels
 from pylm.linalg.triangle import Triangle, upper_triangle
-from pylm.models.families import Family
 from pylm.models.fit import LeastSquaresFit
-from pylm.models.glm import GeneralisedModel
+from pylm.models.glm.families import Family
+from pylm.models.glm.model import GeneralisedModel
 from pylm.printing.labels import row_labels, set_attributes
 from pylm.printing.lists import format_list
 from pylm.printing.record import Record

@@ -8,12 +8,12 @@ import pandas as pd
 
 from pylm.design.frames import ModelFrame, assemble
 from pylm.errors import ArgumentError, DataError, user_frame
-from pylm.inference.choices import on_rows_in_use, row_values
+from pylm.inference.arguments import on_rows_in_use, row_values
 from pylm.models.fit import Fit
 from pylm.rlang.environment import Environment
 from pylm.rlang.evaluator import evaluate
-from pylm.rlang.tables import as_table, is_table
-from pylm.rlang.values import Value, is_missing
+from pylm.rlang.python_data.tables import as_table, is_table
+from pylm.rlang.values.kinds import Value, is_missing
 from pylm.syntax.formulas import Formula, formula_text
 from pylm.syntax.terms import terms_of
 

@@ -11,7 +11,7 @@ from pylm.design.views import design_table, variable_table
 from pylm.inference.dispatch import refuse
 from pylm.models.fit import Fit, LinearFit, make_request
 from pylm.models.lm import MultipleResponses
-from pylm.rlang.partitions import as_data
+from pylm.rlang.partitioned.table import as_data
 from pylm.syntax.formulas import Formula, formula_text
 from pylm.syntax.parser import parse
 from pylm.syntax.terms import Terms, all_terms, sides

@@ -11,7 +11,7 @@ from pylm.errors import warn
 from pylm.io.dates import DATE, parse_dates
 from pylm.io.numbers import DRESSED_NUMBER, NUMBER, parse_numbers
 from pylm.io.options import ReadError, ReadOptions, Remedy, keep_as_text
-from pylm.rlang.coercion import sort_text
+from pylm.rlang.values.coercion import sort_text
 
 _LOGICAL = "T|F|(?i:true|false)"
 _PATTERNS = {"numeric": NUMBER, "Date": DATE, "logical": _LOGICAL}

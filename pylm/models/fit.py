@@ -26,7 +26,7 @@ from pylm.printing.numbers import format_numbers
 from pylm.printing.record import Record
 from pylm.printing.text import counted
 from pylm.printing.vectors import layout_named_vector
-from pylm.rlang.values import Logical, Matrix
+from pylm.rlang.values.kinds import Logical, Matrix
 from pylm.syntax.calls import capture_call
 from pylm.syntax.deparse import deparse_lines
 from pylm.syntax.formulas import Formula, update_formula

@@ -23,8 +23,8 @@ from pylm.linalg.panels import design_matrix
 from pylm.models.fit import Fit, fit_model
 from pylm.models.request import Request, numeric_response
 from pylm.printing.text import counted, join_lines, strwrap
-from pylm.rlang.coercion import as_factor
-from pylm.rlang.values import Factor, Logical, Matrix, Text
+from pylm.rlang.values.coercion import as_factor
+from pylm.rlang.values.kinds import Factor, Logical, Matrix, Text
 from pylm.syntax.deparse import variable_label
 from pylm.syntax.formulas import Formula
 

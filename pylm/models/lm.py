@@ -26,8 +26,8 @@ from pylm.printing.matrices import layout_matrix
 from pylm.printing.numbers import format_numbers
 from pylm.printing.report import report_digits
 from pylm.rlang.evaluator import Evaluated
-from pylm.rlang.selection import Lookout
-from pylm.rlang.values import Matrix
+from pylm.rlang.partitioned.selection import Lookout
+from pylm.rlang.values.kinds import Matrix
 from pylm.syntax.calls import with_arguments
 from pylm.syntax.formulas import Formula
 from pylm.syntax.terms import Terms, from_sides, sides

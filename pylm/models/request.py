@@ -19,9 +19,9 @@ from pylm.design.views import plain_names
 from pylm.errors import ArgumentError, DataError, FormulaError
 from pylm.linalg.blocks import Block
 from pylm.rlang.environment import Environment
-from pylm.rlang.partitions import PartitionedTable, as_data
-from pylm.rlang.tables import Table
-from pylm.rlang.values import Factor, Numbers, Text, is_missing, kind_of
+from pylm.rlang.partitioned.table import PartitionedTable, as_data
+from pylm.rlang.python_data.tables import Table
+from pylm.rlang.values.kinds import Factor, Numbers, Text, is_missing, kind_of
 from pylm.syntax.formulas import formula_text
 from pylm.syntax.terms import terms_of
 from pylm.syntax.tree import Call

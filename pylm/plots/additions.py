@@ -25,9 +25,9 @@ from pylm.plots.pages import current_panel
 from pylm.plots.panels import coordinates
 from pylm.plots.sources import FORMULA_OPTIONS, read_source
 from pylm.printing.report import Report
-from pylm.rlang.coercion import as_vector
-from pylm.rlang.columns import to_value
-from pylm.rlang.values import Text
+from pylm.rlang.python_data.columns import to_value
+from pylm.rlang.values.coercion import as_vector
+from pylm.rlang.values.kinds import Text
 from pylm.syntax.formulas import Formula
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ import pandas as pd
 
 from pylm.errors import ArgumentError, did_you_mean
 from pylm.plots.options import numbers_of
-from pylm.rlang.coercion import as_vector
-from pylm.rlang.columns import to_value
-from pylm.rlang.values import Numbers, Text
+from pylm.rlang.python_data.columns import to_value
+from pylm.rlang.values.coercion import as_vector
+from pylm.rlang.values.kinds import Numbers, Text
 
 CLEAR = "#FFFFFF00"
 _PALETTE = ("black", "#DF536B", "#61D04F", "#2297E6", "#28E2E5", "#CD0BBC", "#F5C710", "gray62")

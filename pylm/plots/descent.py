@@ -12,7 +12,7 @@ from pylm.plots.marks import FONT, PLAIN, draw, draw_label, draw_line, draw_poin
 from pylm.plots.options import PLOT, Options, checked_options
 from pylm.plots.pages import new_panels, picture_of
 from pylm.plots.panels import finite_range, set_heading, set_up, text_of
-from pylm.rlang.values import Numbers
+from pylm.rlang.values.kinds import Numbers
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -11,7 +11,7 @@ from scipy.special import ndtri
 
 from pylm.design.encodings import Categorical
 from pylm.errors import ArgumentError, FitError
-from pylm.models.glm import GeneralisedModel
+from pylm.models.glm.model import GeneralisedModel
 from pylm.models.lm import LinearModel
 from pylm.plots.colours import colours_of
 from pylm.plots.marks import FONT, draw_label, draw_line, draw_straight, line_styles
@@ -21,7 +21,7 @@ from pylm.plots.panels import finite_range, name_ticks, set_caption, set_heading
 from pylm.plots.pretty import pretty
 from pylm.plots.quantiles import quantile_line, scores
 from pylm.plots.residuals import Residuals
-from pylm.rlang.values import Numbers
+from pylm.rlang.values.kinds import Numbers
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

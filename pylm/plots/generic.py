@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from pylm.errors import ArgumentError
 from pylm.inference.dispatch import Verb
 from pylm.models.fit import Fit
-from pylm.models.glm import GeneralisedModel
+from pylm.models.glm.model import GeneralisedModel
 from pylm.models.lm import LinearModel
 from pylm.optimizers.result import OptimResult
 from pylm.plots.descent import plot_descent

@@ -11,7 +11,7 @@ from pylm.plots.colours import colours_of
 from pylm.plots.marks import LINE_WIDTH, draw_levels, draw_points, draw_segments
 from pylm.plots.options import Options, sizes_of
 from pylm.plots.panels import name_ticks, set_up
-from pylm.rlang.values import Factor, Numbers, Value
+from pylm.rlang.values.kinds import Factor, Numbers, Value
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -12,7 +12,7 @@ from pylm.errors import match_choice
 from pylm.plots.colours import CLEAR, colours_of
 from pylm.plots.options import Options, sizes_of
 from pylm.plots.symbols import dashes_of, symbols_of
-from pylm.rlang.values import Codes, Numbers
+from pylm.rlang.values.kinds import Codes, Numbers
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from pylm.errors import ArgumentError, did_you_mean
 from pylm.plots.pages import pyplot
-from pylm.rlang.coercion import as_numbers, as_vector, codes_of
-from pylm.rlang.columns import to_python, to_value
-from pylm.rlang.values import Codes, Factor, Numbers, Text, take_rows
+from pylm.rlang.python_data.columns import to_python, to_value
+from pylm.rlang.values.coercion import as_numbers, as_vector, codes_of
+from pylm.rlang.values.kinds import Codes, Factor, Numbers, Text, take_rows
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -14,9 +14,9 @@ from pylm.plots.marks import FONT, LINE_WIDTH, PLAIN, draw_label
 from pylm.plots.options import Options, numbers_of, sizes_of
 from pylm.printing.labels import label_text
 from pylm.printing.text import counted
-from pylm.rlang.coercion import as_factor, as_times, as_vector, codes_of
-from pylm.rlang.columns import to_value
-from pylm.rlang.values import Factor, Matrix, Numbers, Text, Times, Value
+from pylm.rlang.python_data.columns import to_value
+from pylm.rlang.values.coercion import as_factor, as_times, as_vector, codes_of
+from pylm.rlang.values.kinds import Factor, Matrix, Numbers, Text, Times, Value
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

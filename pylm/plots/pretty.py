@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from pylm.rlang.values import Numbers
+from pylm.rlang.values.kinds import Numbers
 
 # A fifth of the range, over its power of ten, moves up to a step of 2, 5 and 10 past these.
 _FOR_AXES, _FOR_DATA = (14 / 9, 28 / 9, 70 / 9), (1.4, 2.8, 7.0)

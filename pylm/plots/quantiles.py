@@ -15,8 +15,8 @@ from pylm.plots.marks import draw, draw_straight
 from pylm.plots.options import MARK, PLOT, LineOptions, PlotOptions, checked_options, numbers_of
 from pylm.plots.pages import current_panel, new_panels
 from pylm.plots.panels import set_up
-from pylm.rlang.values import Numbers
-from pylm.rlang.vectors import quantile
+from pylm.rlang.public.vectors import quantile
+from pylm.rlang.values.kinds import Numbers
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -10,15 +10,15 @@ import numpy as np
 import pandas as pd
 
 from pylm.errors import ArgumentError, warn
-from pylm.inference.influence import Influence
-from pylm.models.glm import GeneralisedModel
+from pylm.inference.diagnostics.influence import Influence
+from pylm.models.glm.model import GeneralisedModel
 from pylm.models.lm import LinearModel
 from pylm.plots.marks import draw, draw_label, draw_line
 from pylm.plots.options import Options, for_rows, sizes_of
 from pylm.plots.panels import finite_range, set_up
 from pylm.plots.smoothing import smooth
 from pylm.printing.labels import label_texts, row_labels
-from pylm.rlang.values import Codes, Numbers
+from pylm.rlang.values.kinds import Codes, Numbers
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -11,7 +11,7 @@ from pylm.plots.options import PLOT, Options, checked_options
 from pylm.plots.pages import new_figure, new_panels, picture_of
 from pylm.plots.panels import set_heading, set_up, text_of
 from pylm.plots.sources import FORMULA_OPTIONS, Variable, is_grouping, read_source
-from pylm.rlang.coercion import as_factor
+from pylm.rlang.values.coercion import as_factor
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -12,8 +12,8 @@ import pandas as pd
 from pylm.errors import ArgumentError, DataError
 from pylm.plots.options import numbers_of
 from pylm.plots.sources import read_source
-from pylm.rlang.coercion import as_numbers
-from pylm.rlang.values import Codes, Numbers
+from pylm.rlang.values.coercion import as_numbers
+from pylm.rlang.values.kinds import Codes, Numbers
 
 # A curve that is only drawn need not be exact. Past this many points, runs of close neighbours
 # share one weight from the kernel, which moves the curve by far less than a pixel.

@@ -11,11 +11,11 @@ from pylm.errors import ArgumentError, DataError, FormulaError, user_frame
 from pylm.models.fit import checked_scope
 from pylm.plots.colours import is_colour
 from pylm.plots.options import BY_POINT, Options, for_rows
-from pylm.rlang.columns import to_python, to_value
 from pylm.rlang.environment import Environment
 from pylm.rlang.evaluator import evaluate
-from pylm.rlang.tables import as_table, is_table
-from pylm.rlang.values import Factor, Matrix, Text, Value, take_rows
+from pylm.rlang.python_data.columns import to_python, to_value
+from pylm.rlang.python_data.tables import as_table, is_table
+from pylm.rlang.values.kinds import Factor, Matrix, Text, Value, take_rows
 from pylm.syntax.calls import argument_texts
 from pylm.syntax.formulas import Formula, formula_text
 from pylm.syntax.parser import parse

@@ -11,9 +11,9 @@ import pandas as pd
 
 from pylm.errors import ArgumentError
 from pylm.plots.options import numbers_of
-from pylm.rlang.coercion import as_text
-from pylm.rlang.columns import to_value
-from pylm.rlang.values import Codes, Text
+from pylm.rlang.python_data.columns import to_value
+from pylm.rlang.values.coercion import as_text
+from pylm.rlang.values.kinds import Codes, Text
 
 if TYPE_CHECKING:
     from matplotlib.path import Path

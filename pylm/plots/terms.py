@@ -9,19 +9,19 @@ import numpy as np
 
 from pylm.design.encodings import Categorical
 from pylm.errors import ArgumentError, match_choice, warn
-from pylm.inference.choices import positions_of, row_values
+from pylm.inference.arguments import positions_of, row_values
 from pylm.inference.dispatch import refuse
 from pylm.inference.predict import Terms, predict
 from pylm.models.fit import Fit
-from pylm.models.glm import GeneralisedModel
+from pylm.models.glm.model import GeneralisedModel
 from pylm.models.lm import LinearModel
 from pylm.plots.marks import draw_levels, draw_line, draw_points, draw_segments
 from pylm.plots.options import PLOT, Options, checked_options, for_rows, sizes_of
 from pylm.plots.pages import new_panels, picture_of
 from pylm.plots.panels import finite_range, name_ticks, set_up
 from pylm.plots.smoothing import smooth as smoothed
-from pylm.rlang.tables import as_table
-from pylm.rlang.values import Factor, Matrix, Numbers, Value
+from pylm.rlang.python_data.tables import as_table
+from pylm.rlang.values.kinds import Factor, Matrix, Numbers, Value
 from pylm.syntax.deparse import deparse
 from pylm.syntax.tree import Dollar, Index, Name, walk
 

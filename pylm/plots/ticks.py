@@ -11,7 +11,7 @@ from matplotlib.ticker import Formatter, Locator, NullLocator
 
 from pylm.plots.pretty import axis_ticks, log_axis_ticks
 from pylm.printing.numbers import format_number, format_numbers
-from pylm.rlang.values import SECONDS_IN, Times
+from pylm.rlang.values.kinds import SECONDS_IN, Times
 
 dates: Any = matplotlib.dates  # It has no type hints.
 _LETTER_WIDTH = 0.62

@@ -13,13 +13,13 @@ import pandas as pd
 
 from pylm.errors import FormulaError, PylmError
 from pylm.printing.labels import is_default_index
-from pylm.rlang.arrays import snapshot
-from pylm.rlang.coercion import as_numbers, conform, join_rows, same_values, strings_of
-from pylm.rlang.columns import to_python, to_value
 from pylm.rlang.operands import Operand, Site, constant, replays, within
 from pylm.rlang.plans import Apply, Known
+from pylm.rlang.python_data.arrays import snapshot
+from pylm.rlang.python_data.columns import to_python, to_value
 from pylm.rlang.registry import rowwise
-from pylm.rlang.values import Codes, Factor, Matrix, Text, Value, is_missing, take_rows, text
+from pylm.rlang.values.coercion import as_numbers, conform, join_rows, same_values, strings_of
+from pylm.rlang.values.kinds import Codes, Factor, Matrix, Text, Value, is_missing, take_rows, text
 
 _WITNESSES = 6
 # Vectorised arithmetic may round differently on arrays of other lengths.

@@ -13,15 +13,15 @@ import pandas as pd
 
 from pylm.errors import FormulaError, did_you_mean
 from pylm.printing.labels import label_texts
-from pylm.rlang.arrays import is_data, snapshot, to_array
-from pylm.rlang.columns import to_value
 from pylm.rlang.plans import Plan
+from pylm.rlang.python_data.arrays import is_data, snapshot, to_array
+from pylm.rlang.python_data.columns import to_value
+from pylm.rlang.python_data.tables import CapturedTable, Table, as_table, check_aligned, is_table
 from pylm.rlang.registry import FUNCTIONS
 from pylm.rlang.scopes import is_own_code, is_variable, is_within_reach, scopes_of
-from pylm.rlang.tables import CapturedTable, Table, as_table, check_aligned, is_table
-from pylm.rlang.times import MONTHS
-from pylm.rlang.values import Value, logical, text
-from pylm.rlang.whole import Column
+from pylm.rlang.values.kinds import Value, logical, text
+from pylm.rlang.values.times import MONTHS
+from pylm.rlang.values.whole import Column
 
 CONSTANTS: dict[str, Value] = {
     "pi": np.array([np.pi]),

@@ -7,14 +7,14 @@ import numpy as np
 import pylm.rlang.functions  # noqa: F401  (fills the registry)
 from pylm.errors import DataError, FormulaError, LimitError, PylmError, did_you_mean
 from pylm.rlang.callers import call_python
-from pylm.rlang.coercion import as_logical, as_text, conform
 from pylm.rlang.environment import Environment
 from pylm.rlang.indexing import ABOUT_FRAMES, Frame, dollar, index
 from pylm.rlang.operands import Operand, Site, constant, looked_up, quote, within
 from pylm.rlang.plans import Known, Leaf, Lookup, Operation, Plan, Refused, flatten, fold
+from pylm.rlang.python_data.tables import Table
 from pylm.rlang.registry import FUNCTIONS, Parameter, RFunction
-from pylm.rlang.tables import Table
-from pylm.rlang.values import Factor, Text, Times, Value, logical, text
+from pylm.rlang.values.coercion import as_logical, as_text, conform
+from pylm.rlang.values.kinds import Factor, Text, Times, Value, logical, text
 from pylm.syntax import tree
 
 _KEYWORDS: dict[str, Value | None] = {

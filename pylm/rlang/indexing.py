@@ -9,13 +9,12 @@ import numpy as np
 
 from pylm.errors import DataError, FormulaError, did_you_mean
 from pylm.printing.labels import row_labels
-from pylm.rlang.coercion import as_numbers, as_text, as_vector, concatenate, fitted_codes
 from pylm.rlang.operands import Operand, Site, constant, looked_up
 from pylm.rlang.plans import Known, Lookup, Refused
+from pylm.rlang.python_data.tables import Table
 from pylm.rlang.registry import FUNCTIONS, rowwise
-from pylm.rlang.subscripts import column_positions, positions
-from pylm.rlang.tables import Table
-from pylm.rlang.values import (
+from pylm.rlang.values.coercion import as_numbers, as_text, as_vector, concatenate, fitted_codes
+from pylm.rlang.values.kinds import (
     Codes,
     Factor,
     Logical,
@@ -26,6 +25,7 @@ from pylm.rlang.values import (
     pick_rows,
     text,
 )
+from pylm.rlang.values.subscripts import column_positions, positions
 
 #: None where a subscript is left empty.
 Subscripts = Sequence[Operand | None]

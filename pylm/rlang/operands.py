@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pylm.errors import ArgumentError, DataError, FormulaError, LimitError, PylmError
-from pylm.rlang.coercion import WrongKind
 from pylm.rlang.environment import Environment
 from pylm.rlang.plans import Apply, Known, Lookup, Plan, Refused
 from pylm.rlang.registry import FUNCTIONS, ArgumentNames, Parameter, RFunction
-from pylm.rlang.values import Matrix, Named, Text, Value, kind_of, take_rows
-from pylm.rlang.whole import Column
+from pylm.rlang.values.coercion import WrongKind
+from pylm.rlang.values.kinds import Matrix, Named, Text, Value, kind_of, take_rows
+from pylm.rlang.values.whole import Column
 from pylm.syntax import tree
 from pylm.syntax.deparse import deparse
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from pylm.rlang.values import Value
+from pylm.rlang.values.kinds import Value
 
 T = TypeVar("T")
 

@@ -21,8 +21,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar, Union, get_args
 import numpy as np
 
 from pylm.errors import FormulaError, did_you_mean
-from pylm.rlang.coercion import as_factor, as_logical, as_numbers, as_text
-from pylm.rlang.values import Factor, Logical, Numbers, Text, Value
+from pylm.rlang.values.coercion import as_factor, as_logical, as_numbers, as_text
+from pylm.rlang.values.kinds import Factor, Logical, Numbers, Text, Value
 
 Kind: TypeAlias = Literal["rowwise", "summary", "learned", "whole"]
 F = TypeVar("F", bound=Callable[..., Any])

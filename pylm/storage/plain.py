@@ -12,7 +12,7 @@ import numpy as np
 
 from pylm.models.fit import Fit
 from pylm.models.request import Origin
-from pylm.rlang.tables import Table, excerpt
+from pylm.rlang.python_data.tables import Table, excerpt
 from pylm.storage.pandas_parts import BUILDERS, take_apart
 from pylm.storage.tags import TAGS
 

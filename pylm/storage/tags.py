@@ -9,24 +9,27 @@ from pylm.design.frames import ModelFrame
 from pylm.design.partitioned import restore_frame
 from pylm.linalg.layout import Contrasts, Group, Indicators, Layout
 from pylm.linalg.triangle import Triangle
-from pylm.models import nls_arguments, nls_formula
 from pylm.models.aov import AnalysisOfVariance
-from pylm.models.families import Family
-from pylm.models.glm import GeneralisedModel
-from pylm.models.glm_response import Outcomes
-from pylm.models.irls import Control
+from pylm.models.glm.families import Family
+from pylm.models.glm.irls import Control
+from pylm.models.glm.model import GeneralisedModel
+from pylm.models.glm.response import Outcomes
 from pylm.models.knn import NearestNeighbours
 from pylm.models.lm import LinearModel, MultipleResponses
-from pylm.models.nls import NonlinearModel
-from pylm.models.nls_solver import Convergence
+from pylm.models.nls import arguments as nls_arguments
+from pylm.models.nls import formula as nls_formula
+from pylm.models.nls.model import NonlinearModel
+from pylm.models.nls.solver import Convergence
 from pylm.models.request import Origin
 from pylm.models.rq import MultipleQuantiles, QuantileModel
 from pylm.models.theil_sen import TheilSenLine
-from pylm.rlang import plans, tables, values
+from pylm.rlang import plans
 from pylm.rlang.callers import PythonCall
 from pylm.rlang.evaluator import Evaluated
-from pylm.rlang.partitions import restore_table
+from pylm.rlang.partitioned.table import restore_table
+from pylm.rlang.python_data import tables
 from pylm.rlang.registry import ArgumentNames
+from pylm.rlang.values import kinds
 from pylm.syntax import tree
 from pylm.syntax.terms import Terms
 
@@ -60,10 +63,10 @@ TAGS: dict[Callable[..., Any], str] = {
     Contrasts: "contrast coding",
     Triangle: "triangle",
     # Values and the plans that replay them
-    values.Text: "text",
-    values.Factor: "factor",
-    values.Matrix: "matrix",
-    values.Times: "times",
+    kinds.Text: "text",
+    kinds.Factor: "factor",
+    kinds.Matrix: "matrix",
+    kinds.Times: "times",
     tables.Table: "table",
     tables.ColumnTable: "column table",
     restore_table: "partitioned table",

@@ -12,7 +12,7 @@ from dask.callbacks import Callback
 
 import pylm
 from pylm import PylmError, coef, lm, predict, residuals, summary, update
-from pylm.rlang import rehearsal
+from pylm.rlang.partitioned import rehearsal
 from tests.design.partitions import CUTS, ROWS, awkward, printed, run, split
 
 FRAME = awkward()

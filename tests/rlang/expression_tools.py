@@ -5,11 +5,11 @@ import warnings
 import numpy as np
 import pandas as pd
 
-from pylm.rlang.coercion import as_numbers, as_text, as_vector, strings_of
 from pylm.rlang.environment import Environment
 from pylm.rlang.evaluator import evaluate
-from pylm.rlang.tables import as_table
-from pylm.rlang.values import Factor, Matrix, Text, kind_of
+from pylm.rlang.python_data.tables import as_table
+from pylm.rlang.values.coercion import as_numbers, as_text, as_vector, strings_of
+from pylm.rlang.values.kinds import Factor, Matrix, Text, kind_of
 from pylm.syntax.parser import parse
 
 DATA_IN_R = """data.frame(

@@ -6,7 +6,7 @@ import pytest
 
 from pylm.errors import FormulaError
 from pylm.rlang.evaluator import replay
-from pylm.rlang.tables import as_table
+from pylm.rlang.python_data.tables import as_table
 from tests.rlang.expression_tools import cells, run
 
 DATA = {"x": np.arange(20.0), "g": ["a", "b"] * 10}

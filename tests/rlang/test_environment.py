@@ -9,7 +9,7 @@ import pytest
 from pylm.errors import DataError, FormulaError
 from pylm.rlang.environment import Environment
 from pylm.rlang.evaluator import evaluate
-from pylm.rlang.tables import as_table
+from pylm.rlang.python_data.tables import as_table
 from pylm.syntax.parser import parse
 from tests.rlang.expression_tools import cells, run
 

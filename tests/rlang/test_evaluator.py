@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 from pylm.errors import DataError, FormulaError, LimitError, PylmError
-from pylm.rlang.coercion import same_values
 from pylm.rlang.environment import Environment
 from pylm.rlang.evaluator import evaluate, replay
-from pylm.rlang.tables import as_table
-from pylm.rlang.whole import Column
+from pylm.rlang.python_data.tables import as_table
+from pylm.rlang.values.coercion import same_values
+from pylm.rlang.values.whole import Column
 from pylm.syntax.parser import parse
 from tests.rlang.expression_tools import DATA, cells, run
 

@@ -6,11 +6,11 @@ import pickle
 import pytest
 
 from pylm.errors import PylmError
-from pylm.rlang.coercion import same_values
 from pylm.rlang.evaluator import replay
 from pylm.rlang.plans import Apply, variables_read
-from pylm.rlang.tables import as_table
-from pylm.rlang.values import take_rows
+from pylm.rlang.python_data.tables import as_table
+from pylm.rlang.values.coercion import same_values
+from pylm.rlang.values.kinds import take_rows
 from tests.rlang.expression_tools import DATA, SCOPE, run
 from tests.rlang.random_expressions import RECORDED, difference
 

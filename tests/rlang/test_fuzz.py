@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from pylm.errors import PylmError
 from pylm.rlang.evaluator import replay
+from pylm.rlang.python_data.tables import as_table
 from pylm.rlang.registry import FUNCTIONS
-from pylm.rlang.tables import as_table
 from tests.rlang.expression_tools import DATA, SCOPE, run
 
 ATOMS = [

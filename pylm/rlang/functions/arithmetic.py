@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from pylm.errors import DataError
-from pylm.rlang.coercion import WrongKind, as_numbers
-from pylm.rlang.recycling import cell_by_cell, checked_length, recycle
 from pylm.rlang.registry import rowwise
-from pylm.rlang.values import Matrix, Numbers, Times, Value
+from pylm.rlang.values.coercion import WrongKind, as_numbers
+from pylm.rlang.values.kinds import Matrix, Numbers, Times, Value
+from pylm.rlang.values.recycling import cell_by_cell, checked_length, recycle
 
 
 @rowwise("I", "offset", "identity", "unname", "invisible", "suppressWarnings")

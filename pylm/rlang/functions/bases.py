@@ -7,11 +7,17 @@ from typing import TypeVar
 import numpy as np
 
 from pylm.errors import ArgumentError, DataError, LimitError
-from pylm.rlang.coercion import as_numbers
-from pylm.rlang.orthogonal import MAX_ORTHOGONAL_DEGREE, Recurrence, condense, evaluate, learn
+from pylm.rlang.functions.orthogonal import (
+    MAX_ORTHOGONAL_DEGREE,
+    Recurrence,
+    condense,
+    evaluate,
+    learn,
+)
 from pylm.rlang.registry import Step, learned, rowwise
-from pylm.rlang.values import Logical, Matrix, Numbers, Value, logical
-from pylm.rlang.whole import Column
+from pylm.rlang.values.coercion import as_numbers
+from pylm.rlang.values.kinds import Logical, Matrix, Numbers, Value, logical
+from pylm.rlang.values.whole import Column
 
 MAX_DEGREE = 100
 MAX_PRODUCTS = 20_000

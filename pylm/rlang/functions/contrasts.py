@@ -7,12 +7,12 @@ from functools import lru_cache
 import numpy as np
 
 from pylm.errors import ArgumentError, DataError, LimitError, did_you_mean
-from pylm.rlang.coercion import as_numbers
 from pylm.rlang.functions.factors import kept_as, learn_levels, level_labels
-from pylm.rlang.orthogonal import lanczos
+from pylm.rlang.functions.orthogonal import lanczos
 from pylm.rlang.registry import Step, learned, rowwise
-from pylm.rlang.values import Factor, Matrix, Numbers, Text, Value
-from pylm.rlang.whole import Column
+from pylm.rlang.values.coercion import as_numbers
+from pylm.rlang.values.kinds import Factor, Matrix, Numbers, Text, Value
+from pylm.rlang.values.whole import Column
 from pylm.settings import current
 
 MAX_LEVELS = 20_000

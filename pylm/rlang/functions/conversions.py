@@ -6,7 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from pylm.errors import DataError, FormulaError, match_choice, warn
-from pylm.rlang.coercion import (
+from pylm.rlang.functions.factors import learn_levels
+from pylm.rlang.registry import Step, learned, rowwise
+from pylm.rlang.values.coercion import (
     as_logical,
     as_numbers,
     as_text,
@@ -16,10 +18,7 @@ from pylm.rlang.coercion import (
     integer_label,
     relabel,
 )
-from pylm.rlang.functions.factors import learn_levels
-from pylm.rlang.recycling import cell_by_cell
-from pylm.rlang.registry import Step, learned, rowwise
-from pylm.rlang.values import (
+from pylm.rlang.values.kinds import (
     SECONDS_IN,
     Factor,
     Logical,
@@ -33,7 +32,8 @@ from pylm.rlang.values import (
     logical,
     pick_rows,
 )
-from pylm.rlang.whole import Column
+from pylm.rlang.values.recycling import cell_by_cell
+from pylm.rlang.values.whole import Column
 
 _DECIMAL = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)([ed][+-]?\d+)?|inf|infinity|nan)", re.I | re.A)
 _HEXADECIMAL = re.compile(r"[+-]?0x[0-9a-f]{1,200}", re.I)

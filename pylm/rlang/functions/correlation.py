@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from pylm.errors import DataError, match_choice, warn
-from pylm.rlang.coercion import as_numbers
 from pylm.rlang.functions.summaries import variance
-from pylm.rlang.moments import deviations, sum_of_products
 from pylm.rlang.registry import summary
-from pylm.rlang.values import Matrix, Numbers, Value
-from pylm.rlang.whole import Column
+from pylm.rlang.values.coercion import as_numbers
+from pylm.rlang.values.kinds import Matrix, Numbers, Value
+from pylm.rlang.values.moments import deviations, sum_of_products
+from pylm.rlang.values.whole import Column
 
 _USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
 _METHODS = ("pearson", "kendall", "spearman")

@@ -6,11 +6,11 @@ import numpy as np
 
 from pylm.errors import ArgumentError, DataError, LimitError
 from pylm.printing.numbers import format_c
-from pylm.rlang.coercion import as_numbers
 from pylm.rlang.functions.factors import NO_CODES, code_type, level_labels
 from pylm.rlang.registry import Step, learned, rowwise
-from pylm.rlang.values import Codes, Factor, Logical, Matrix, Numbers, Value, kind_of
-from pylm.rlang.whole import Column
+from pylm.rlang.values.coercion import as_numbers
+from pylm.rlang.values.kinds import Codes, Factor, Logical, Matrix, Numbers, Value, kind_of
+from pylm.rlang.values.whole import Column
 
 MAX_INTERVALS = 100_000
 _MOST_DIGITS = 12

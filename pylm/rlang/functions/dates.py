@@ -7,12 +7,10 @@ import numpy as np
 import pandas as pd
 
 from pylm.errors import DataError
-from pylm.rlang.coercion import WrongKind, as_numbers, as_text, as_times
 from pylm.rlang.functions.conversions import time_unit
-from pylm.rlang.recycling import recycle
 from pylm.rlang.registry import Step, learned, rowwise
-from pylm.rlang.times import MONTHS, expand_format, on_the_clock, parse_times
-from pylm.rlang.values import (
+from pylm.rlang.values.coercion import WrongKind, as_numbers, as_text, as_times
+from pylm.rlang.values.kinds import (
     SECONDS_IN,
     Factor,
     Numbers,
@@ -23,7 +21,9 @@ from pylm.rlang.values import (
     pick_rows,
     text,
 )
-from pylm.rlang.whole import Column, derived
+from pylm.rlang.values.recycling import recycle
+from pylm.rlang.values.times import MONTHS, expand_format, on_the_clock, parse_times
+from pylm.rlang.values.whole import Column, derived
 
 _DATE = Times(np.empty(0), "days")
 _TIME = Times(np.empty(0), "secs")

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from pylm.errors import ArgumentError, DataError, LimitError, did_you_mean
-from pylm.rlang.coercion import (
+from pylm.rlang.registry import Step, learned, rowwise, summary
+from pylm.rlang.values.coercion import (
     as_factor,
     as_numbers,
     as_text,
@@ -16,9 +17,8 @@ from pylm.rlang.coercion import (
     drop_unused_levels,
     strings_of,
 )
-from pylm.rlang.collation import sort_text
-from pylm.rlang.registry import Step, learned, rowwise, summary
-from pylm.rlang.values import (
+from pylm.rlang.values.collation import sort_text
+from pylm.rlang.values.kinds import (
     Codes,
     Factor,
     Matrix,
@@ -29,7 +29,7 @@ from pylm.rlang.values import (
     is_missing,
     kind_of,
 )
-from pylm.rlang.whole import Column
+from pylm.rlang.values.whole import Column
 from pylm.settings import current
 
 MAX_MADE_LEVELS = 1_000_000

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from pylm.errors import ArgumentError, DataError, LimitError, match_choice
-from pylm.rlang.coercion import as_numbers
 from pylm.rlang.functions.factors import MAX_MADE_LEVELS, NO_CODES, coded, learn_levels
 from pylm.rlang.registry import Step, learned, rowwise
-from pylm.rlang.values import Codes, Factor, Numbers, Text, Value
-from pylm.rlang.whole import Column, derived
+from pylm.rlang.values.coercion import as_numbers
+from pylm.rlang.values.kinds import Codes, Factor, Numbers, Text, Value
+from pylm.rlang.values.whole import Column, derived
 
 #: R's summaries that ``reorder`` takes, with pandas' names for them.
 _SCORES = {name: name for name in ("mean", "median", "sum", "min", "max", "var")} | {

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from pylm.errors import DataError
-from pylm.rlang.coercion import (
+from pylm.rlang.registry import rowwise
+from pylm.rlang.values.coercion import (
     WrongKind,
     as_logical,
     as_numbers,
@@ -18,10 +19,8 @@ from pylm.rlang.coercion import (
     concatenate,
     recode,
 )
-from pylm.rlang.collation import sort_text
-from pylm.rlang.recycling import cell_by_cell, common_length, cycle, recycle, stretch
-from pylm.rlang.registry import rowwise
-from pylm.rlang.values import (
+from pylm.rlang.values.collation import sort_text
+from pylm.rlang.values.kinds import (
     Codes,
     Factor,
     Logical,
@@ -34,6 +33,7 @@ from pylm.rlang.values import (
     logical,
     pick_rows,
 )
+from pylm.rlang.values.recycling import cell_by_cell, common_length, cycle, recycle, stretch
 
 _COMPARISONS = {
     "==": np.equal,

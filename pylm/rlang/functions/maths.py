@@ -12,10 +12,10 @@ from scipy import special
 import pylm.distributions as distributions
 from pylm.errors import warn
 from pylm.printing.numbers import r_round, signif
-from pylm.rlang.coercion import WrongKind, as_numbers
-from pylm.rlang.recycling import cell_by_cell
 from pylm.rlang.registry import rowwise
-from pylm.rlang.values import Numbers, Times, Value
+from pylm.rlang.values.coercion import WrongKind, as_numbers
+from pylm.rlang.values.kinds import Numbers, Times, Value
+from pylm.rlang.values.recycling import cell_by_cell
 
 
 def _gamma(x: Numbers) -> Numbers:

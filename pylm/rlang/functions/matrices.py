@@ -3,11 +3,11 @@
 import numpy as np
 
 from pylm.errors import DataError, warn
-from pylm.rlang.coercion import as_numbers, as_vector, codes_of
-from pylm.rlang.recycling import checked_length, stretch
 from pylm.rlang.registry import ArgumentNames, rowwise, summary, whole
-from pylm.rlang.values import Factor, Logical, Matrix, Numbers, Value
-from pylm.rlang.whole import Column
+from pylm.rlang.values.coercion import as_numbers, as_vector, codes_of
+from pylm.rlang.values.kinds import Factor, Logical, Matrix, Numbers, Value
+from pylm.rlang.values.recycling import checked_length, stretch
+from pylm.rlang.values.whole import Column
 
 
 @rowwise("as.matrix", "data.matrix")

@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 
 from pylm.errors import DataError, match_choice
-from pylm.rlang.coercion import (
+from pylm.rlang.functions.dates import fitting_unit
+from pylm.rlang.registry import FUNCTIONS, whole
+from pylm.rlang.values.coercion import (
     as_factor,
     as_numbers,
     as_text,
@@ -16,11 +18,7 @@ from pylm.rlang.coercion import (
     concatenate,
     recode,
 )
-from pylm.rlang.functions.dates import fitting_unit
-from pylm.rlang.recycling import cycle, stretch
-from pylm.rlang.registry import FUNCTIONS, whole
-from pylm.rlang.subscripts import counted_from_one, positions
-from pylm.rlang.values import (
+from pylm.rlang.values.kinds import (
     Codes,
     Factor,
     Logical,
@@ -33,7 +31,9 @@ from pylm.rlang.values import (
     logical,
     take_rows,
 )
-from pylm.rlang.whole import Column
+from pylm.rlang.values.recycling import cycle, stretch
+from pylm.rlang.values.subscripts import counted_from_one, positions
+from pylm.rlang.values.whole import Column
 
 _TIES = ("average", "first", "last", "max", "min")
 _GROUP_FUNCTIONS = (

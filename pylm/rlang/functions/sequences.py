@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from pylm.errors import DataError, warn
-from pylm.rlang.coercion import as_numbers, as_vector, concatenate
-from pylm.rlang.recycling import checked_length, cycle
 from pylm.rlang.registry import ArgumentNames, whole
-from pylm.rlang.values import Named, Numbers, Value, take_rows
+from pylm.rlang.values.coercion import as_numbers, as_vector, concatenate
+from pylm.rlang.values.kinds import Named, Numbers, Value, take_rows
+from pylm.rlang.values.recycling import checked_length, cycle
 
 # What rounding may have taken from a count of steps.
 _STEP_FUZZ = 1e-10

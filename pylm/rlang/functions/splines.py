@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pylm.errors import ArgumentError, DataError, LimitError, warn
-from pylm.rlang.coercion import as_numbers
 from pylm.rlang.functions.bases import checked_degree
 from pylm.rlang.registry import Step, learned, rowwise
-from pylm.rlang.values import Matrix, Numbers
-from pylm.rlang.whole import Column
+from pylm.rlang.values.coercion import as_numbers
+from pylm.rlang.values.kinds import Matrix, Numbers
+from pylm.rlang.values.whole import Column
 
 if TYPE_CHECKING:
     from scipy.interpolate import BSpline

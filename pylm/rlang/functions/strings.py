@@ -9,10 +9,17 @@ import numpy as np
 import pandas as pd
 
 from pylm.errors import DataError, match_choice
-from pylm.rlang.coercion import WrongKind, as_logical, as_numbers, as_text, relabel, strings_of
-from pylm.rlang.recycling import stretch
 from pylm.rlang.registry import rowwise
-from pylm.rlang.values import Factor, Logical, Numbers, Text, Value, logical, pick_rows, text
+from pylm.rlang.values.coercion import (
+    WrongKind,
+    as_logical,
+    as_numbers,
+    as_text,
+    relabel,
+    strings_of,
+)
+from pylm.rlang.values.kinds import Factor, Logical, Numbers, Text, Value, logical, pick_rows, text
+from pylm.rlang.values.recycling import stretch
 
 _POSIX_CLASSES = {
     "[:alpha:]": "a-zA-Z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u1fff",

@@ -7,12 +7,9 @@ import numpy as np
 
 from pylm.errors import DataError, warn
 from pylm.printing.numbers import format_c
-from pylm.rlang.coercion import as_logical, as_numbers, as_vector
-from pylm.rlang.moments import mean_of, total
-from pylm.rlang.recycling import recycle
 from pylm.rlang.registry import summary
-from pylm.rlang.subscripts import counted_from_one
-from pylm.rlang.values import (
+from pylm.rlang.values.coercion import as_logical, as_numbers, as_vector
+from pylm.rlang.values.kinds import (
     Logical,
     Matrix,
     Named,
@@ -22,7 +19,10 @@ from pylm.rlang.values import (
     logical,
     take_rows,
 )
-from pylm.rlang.whole import Column, derived
+from pylm.rlang.values.moments import mean_of, total
+from pylm.rlang.values.recycling import recycle
+from pylm.rlang.values.subscripts import counted_from_one
+from pylm.rlang.values.whole import Column, derived
 
 _QUARTILES = np.linspace(0, 1, 5)
 # Hyndman and Fan's continuous quantiles, by the two constants of their plotting positions.

@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 from pylm import contr_poly, cut, factor, lm, predict
-from pylm.rlang.coercion import as_factor, as_numbers
-from pylm.rlang.columns import to_value
+from pylm.rlang.python_data.columns import to_value
 from pylm.rlang.registry import FUNCTIONS
-from pylm.rlang.values import Factor, take_rows
-from pylm.rlang.whole import Column
+from pylm.rlang.values.coercion import as_factor, as_numbers
+from pylm.rlang.values.kinds import Factor, take_rows
+from pylm.rlang.values.whole import Column
 
 ROWS = 9000
 random = np.random.default_rng(3)

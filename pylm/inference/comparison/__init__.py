@@ -1,0 +1,1 @@
+"""Analysis of variance, and the submodels and tests that it rests on."""

@@ -1,0 +1,118 @@
+"""Fits can be compared only when they explain the same response on the same rows."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pylm.design.frames import ModelFrame
+from pylm.errors import ArgumentError, DataError
+from pylm.inference.dispatch import refuse
+from pylm.linalg.blocks import Array
+from pylm.models.fit import Fit
+from pylm.models.glm.model import GeneralisedModel
+from pylm.models.nls.model import NonlinearModel
+from pylm.models.request import numeric_response
+from pylm.syntax.deparse import deparse
+from pylm.syntax.terms import sides
+
+SAME_ROWS_ADVICE = "drop the incomplete rows first, and fit each model to what is left"
+
+
+def response_text(fit: Fit) -> str:
+    response = sides(fit.formula.expr)[0]
+    return "" if response is None else deparse(response)
+
+
+def check_comparable(fits: Sequence[Fit], in_order: bool = False) -> None:
+    """Refuse fits whose deviances cannot be subtracted. `in_order` also refuses shuffled rows."""
+    first = fits[0]
+    for number, fit in enumerate(fits[1:], 2):
+        if not isinstance(fit, Fit):
+            refuse("anova", fit)
+        pair = f"models 1 and {number}"
+        if response_text(fit) != response_text(first):
+            raise ArgumentError(
+                f"{pair} have different responses: {response_text(first)} and {response_text(fit)}"
+            )
+        if _errors_text(fit) != _errors_text(first):
+            raise ArgumentError(
+                f"{pair} have different families: {_errors_text(first)} and {_errors_text(fit)}"
+            )
+        if fit.nobs != first.nobs:
+            raise DataError(
+                f"models were not all fitted to the same size of dataset: {pair} have"
+                f" {first.nobs} and {fit.nobs} rows; {SAME_ROWS_ADVICE}"
+            )
+        same_rows, same_weights = _agreement(first, fit, in_order)
+        if not same_rows:
+            raise DataError(
+                f"{pair} were fitted to different rows, though to as many; {SAME_ROWS_ADVICE}"
+            )
+        if not same_weights:
+            raise DataError(f"{pair} were fitted with different weights")
+
+
+def _errors_text(fit: Fit) -> str:
+    """The family whose deviance the fit has."""
+    if isinstance(fit, GeneralisedModel):
+        return fit.family.family.removeprefix("quasi")
+    return "gaussian"
+
+
+def _agreement(first: Fit, second: Fit, in_order: bool) -> tuple[bool, bool]:
+    """Whether two fits have the same rows and response, and whether the same weights."""
+    if not (first.frame.in_memory and second.frame.in_memory):
+        table, rows, response, weights = _checksums(first) == _checksums(second)
+        return bool(response and (rows or not table)), bool(weights)
+    ours, theirs = (_reader(fit)(fit.frame) for fit in (first, second))
+    same_rows = not _other_rows(first.frame, second.frame) and _same(ours[0], theirs[0], in_order)
+    return same_rows, _same(ours[1], theirs[1], in_order)
+
+
+def _checksums(fit: Fit) -> NDArray[np.uint64]:
+    """Of the labels of all rows and of those in use, the response and the weights, in any order."""
+    read = _reader(fit)
+
+    def of_part(part: ModelFrame) -> NDArray[np.uint64]:
+        columns: Any = (
+            part.data_index,
+            part.index,
+            *(pd.Series(each + 0.0) for each in read(part)),
+        )
+        hashes = (pd.util.hash_pandas_object(column, index=False) for column in columns)
+        return np.array([each.to_numpy().sum() for each in hashes], np.uint64)
+
+    return fit.frame.reduce(of_part, np.add)
+
+
+def _reader(fit: Fit) -> Callable[[ModelFrame], tuple[Array, Array]]:
+    """What gives the response and the weights, of the rows that have some weight."""
+    if isinstance(fit, GeneralisedModel):
+        return fit.of_rows(lambda rows: _weighted(rows.block.responses[0], rows.block.weights))
+    if isinstance(fit, NonlinearModel):
+        return lambda part: _weighted(fit.response, part.weights)
+    return lambda part: _weighted(numeric_response(part), part.weights)
+
+
+def _weighted(response: Array, weights: Array | None) -> tuple[Array, Array]:
+    if weights is None:
+        return response, np.broadcast_to(1.0, len(response))
+    return response[weights > 0], weights[weights > 0]
+
+
+def _same(ours: Array, theirs: Array, in_order: bool) -> bool:
+    if np.array_equal(ours, theirs):
+        return True
+    return not in_order and np.allclose(np.sort(ours), np.sort(theirs), rtol=1e-12, atol=0)
+
+
+def _other_rows(ours: ModelFrame, theirs: ModelFrame) -> bool:
+    """Whether they pick different rows of one table, which a response with ties would not show."""
+    if ours.positions is None or theirs.positions is None or ours.size != theirs.size:
+        return False
+    return ours.data_index.equals(theirs.data_index) and not np.array_equal(
+        np.sort(ours.positions), np.sort(theirs.positions)
+    )

@@ -1,0 +1,91 @@
+"""car's `Anova`: tests of terms that do not depend on their order in the formula."""
+
+import numpy as np
+
+from pylm.errors import ArgumentError, FitError, match_choice, warn
+from pylm.inference.comparison.comparable import response_text
+from pylm.inference.comparison.deviance_tests import anova_table, chi_squared_test, f_test
+from pylm.inference.comparison.submodels import Submodels, selectable, submodels_of, wald_submodels
+from pylm.linalg.blocks import Array
+from pylm.models.fit import Fit
+from pylm.models.glm.model import GeneralisedModel
+from pylm.printing.anova_table import AnovaTable
+
+_TYPES = {"II": "II", "2": "II", "III": "III", "3": "III"}
+
+
+def Anova(fit: Fit, *, type: int | str = "II", test_statistic: str | None = None) -> AnovaTable:
+    """Type II or type III tests of each term.
+
+    Type 2 tests a term after all the others that do not contain it, and type 3 after all the
+    others. For `glm`, `test_statistic` is "LR" (the default), "Wald" or "F".
+
+    >>> rprint(Anova(lm("mpg ~ wt + hp", data=mtcars)), signif_stars=False)
+    Anova Table (Type II tests)
+    <BLANKLINE>
+    Response: mpg
+               Sum Sq Df F value   Pr(>F)
+    wt        252.627  1  37.561 1.12e-06
+    hp         83.274  1  12.381 0.001451
+    Residuals 195.048 29
+    """
+    fit = selectable("Anova", fit)
+    if (kind := _TYPES.get(str(type).removesuffix(".0"))) is None:
+        raise ArgumentError(f'\'type\' should be 2, 3, "II" or "III", not {type!r}')
+    tests = ("LR", "Wald", "F") if isinstance(fit, GeneralisedModel) else ("F",)
+    test = match_choice("test_statistic", test_statistic or tests[0], tests)
+    if kind == "II" and not fit.terms.terms:
+        warn("the model contains only an intercept: Type III test substituted")
+        kind = "III"
+    if kind == "III" and fit.rank < len(fit.estimates):
+        raise FitError("there are aliased coefficients in the model, so it has no type III tests")
+    if not fit.df_residual and (test == "F" or np.isnan(fit.scale)):
+        raise FitError("the model has no residual degrees of freedom, so its terms have no tests")
+
+    is_glm = isinstance(fit, GeneralisedModel)
+    model = (
+        wald_submodels(fit)
+        if isinstance(fit, GeneralisedModel) and test == "Wald"
+        else submodels_of(fit)
+    )
+    labels = list(fit.terms.term_labels)
+    if kind == "II":
+        df, fall = _type_two(model)
+    else:
+        with_intercept = fit.terms.intercept and (not is_glm or test == "Wald")
+        labels = ["(Intercept)"] * with_intercept + labels
+        whole, *others = model.dropping_each([model.intercept] * with_intercept + [*model.groups])
+        df = np.array([whole.rank - other.rank for other in others], dtype=float)
+        fall = np.array([other.deviance - whole.deviance for other in others])
+
+    title = "Analysis of Deviance Table" if is_glm else "Anova Table"
+    heading = [f"{title} (Type {kind} tests)\n", f"Response: {response_text(fit)}"]
+    if test != "F":
+        statistic = fall / fit.scale**2
+        columns = (
+            {"LR Chisq": statistic, "Df": df} if test == "LR" else {"Df": df, "Chisq": statistic}
+        )
+        columns["Pr(>Chisq)"] = chi_squared_test(np.maximum(statistic, 0.0), df)
+        return anova_table(columns, labels, heading)
+    error = fit.deviance
+    if isinstance(fit, GeneralisedModel):
+        error = fit.total(lambda rows: np.square(rows.residuals("pearson")).sum())
+        heading.append("Error estimate based on Pearson residuals \n")
+    fall, df = np.append(fall, error), np.append(df, fit.df_residual)
+    statistic, p = f_test(fall, df, error / fit.df_residual, fit.df_residual)
+    statistic[-1] = p[-1] = np.nan
+    name = "F values" if is_glm and kind == "III" else "F value"
+    columns = {"Sum Sq": fall, "Df": df, name: statistic, "Pr(>F)": p}
+    return anova_table(columns, [*labels, "Residuals"], heading)
+
+
+def _type_two(model: Submodels) -> tuple[Array, Array]:
+    """Each term's df and fall in deviance, once the interactions that contain it are gone."""
+    rows = []
+    for term, columns in model.by_term.items():
+        above = [c for other, group in model.by_term.items() if term < other for c in group]
+        large, small = model.without(above), model.without([*above, *columns])
+        df = large.rank - small.rank
+        rows.append((df, small.deviance - large.deviance if df else np.nan))
+    df, fall = np.array(rows, dtype=float).T
+    return df, fall

@@ -1,0 +1,1 @@
+"""Checks of a fit: influence, collinearity and tests of the residuals."""

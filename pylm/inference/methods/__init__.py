@@ -1,0 +1,1 @@
+"""What the verbs mean for each model other than `lm`, `aov` and `glm`."""

@@ -1,0 +1,1 @@
+"""Choosing terms: `drop1`, `add1` and `step`."""

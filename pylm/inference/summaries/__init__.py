@@ -1,0 +1,1 @@
+"""`summary`, and a module for each kind of result that it gives."""

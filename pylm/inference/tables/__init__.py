@@ -1,0 +1,1 @@
+"""Results as data frames, and fits side by side."""

@@ -1,0 +1,163 @@
+"""`model_table`: several fits side by side, as a paper shows them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from pylm.errors import ArgumentError, match_choice
+from pylm.inference.dispatch import refuse
+from pylm.inference.summaries.lm import summarise_lm
+from pylm.inference.tables.glance import glance
+from pylm.inference.tables.tidy import tidy
+from pylm.inference.uncertainty.coeftest import coeftest
+from pylm.models.aov import AnalysisOfVariance
+from pylm.models.fit import Fit
+from pylm.models.lm import MultipleResponses
+from pylm.models.rq import MultipleQuantiles
+from pylm.printing.coefficients import stars as significance_code
+from pylm.printing.markup import MARKUPS, markup_table
+from pylm.printing.report import Report
+from pylm.settings import whole_number
+from pylm.syntax.deparse import deparse
+from pylm.syntax.terms import sides
+
+_STATISTICS = {
+    "tau": "Quantile",
+    "r.squared": "R-squared",
+    "adj.r.squared": "Adj. R-squared",
+    "sigma": "Residual SD",
+    "logLik": "Log-likelihood",
+    "AIC": "AIC",
+}
+
+
+class ModelTable(Report, str):
+    """The table's source, as a string that a notebook shows as a table."""
+
+    html: str | None = None
+    markdown: str | None = None
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        return self + "\n"
+
+    def _repr_html_(self) -> str | None:
+        return self.html
+
+    def _repr_markdown_(self) -> str | None:
+        return self.markdown
+
+
+def model_table(
+    *fits: Fit,
+    names: Sequence[str] | None = None,
+    format: str | None = None,
+    digits: int = 3,
+    stars: bool = True,
+    vcov: Callable[..., ArrayLike] | None = None,
+) -> ModelTable:
+    """A column for each fit: estimates over their standard errors, then overall statistics.
+
+    `format` is "text", "markdown", "latex" or "html"; by default the table is text, and HTML in a
+    notebook. `digits` counts decimals. `vcov`, such as `vcovHC`, gives other standard errors.
+
+    >>> model_table(lm("mpg ~ wt", data=mtcars), lm("mpg ~ wt + hp", data=mtcars))
+                       (1)        (2)
+    --------------  ---------  ---------
+    Response           mpg        mpg
+    (Intercept)     37.285***  37.227***
+                     (1.878)    (1.599)
+    wt              -5.344***  -3.878***
+                     (0.559)    (0.633)
+    hp                          -0.032**
+                               (0.00903)
+    Observations       32         32
+    R-squared         0.753      0.827
+    Adj. R-squared    0.745      0.815
+    Residual SD       3.046      2.593
+    Log-likelihood   -80.015    -74.326
+    AIC              166.029    156.652
+    """
+    markup = "text" if format is None else match_choice("format", format, MARKUPS)
+    digits, models = whole_number("digits", digits), _single_fits(fits)
+    if names is None:
+        names = [f"({number})" for number in range(1, len(models) + 1)]
+    if isinstance(names, str) or len(names) != len(models):
+        raise ArgumentError(f"'names' must be a list of {len(models)}, one for each column")
+    rows = [
+        ["Response", *map(_response, models)],
+        *_coefficient_rows([_coefficients(fit, vcov) for fit in models], digits, stars),
+        ["Observations", *(str(fit.nobs) for fit in models)],
+        *_statistic_rows(models, digits),
+    ]
+    header, alignment = ["", *map(str, names)], ["left", *["center"] * len(models)]
+    table = ModelTable(markup_table(header, rows, alignment, markup))
+    if format is None or markup == "html":
+        table.html = markup_table(header, rows, alignment, "html")
+    elif markup == "markdown":
+        table.markdown = str(table)
+    return table
+
+
+def _single_fits(fits: Sequence[object]) -> list[Fit]:
+    if not fits:
+        raise ArgumentError("model_table() needs at least one fit")
+    single: list[Fit] = []
+    for fit in fits:
+        if isinstance(fit, list | tuple):
+            raise ArgumentError("model_table() takes each fit as an argument: model_table(*fits)")
+        if not isinstance(fit, Fit) or not hasattr(type(fit), "coefficients"):
+            refuse("model_table", fit)
+        single += fit.fits if isinstance(fit, MultipleResponses | MultipleQuantiles) else [fit]
+    return single
+
+
+def _response(fit: Fit) -> str:
+    # Of several responses, only the call says which one a fit is for.
+    response = sides(fit.origin.call.arguments[0].value or fit.formula.expr)[0]
+    return "" if response is None else deparse(response)
+
+
+def _coefficients(fit: Fit, vcov: Callable[..., ArrayLike] | None) -> pd.DataFrame:
+    if vcov is not None:
+        return tidy(coeftest(fit, vcov))
+    return tidy(summarise_lm(fit) if isinstance(fit, AnalysisOfVariance) else fit)
+
+
+def _coefficient_rows(tables: list[pd.DataFrame], digits: int, stars: bool) -> list[list[str]]:
+    # Two columns of one design may share a name, so a row is a term and its count so far.
+    cells: dict[tuple[str, int], list[list[str]]] = {}
+    for column, table in enumerate(tables):
+        repeats = table.groupby("term").cumcount()
+        for row, repeat in zip(table.to_dict("records"), repeats, strict=True):
+            blank = [[""] * len(tables), [""] * len(tables)]
+            estimates, errors = cells.setdefault((row["term"], repeat), blank)
+            code = significance_code(row.get("p.value", math.nan)).strip(" .") * stars
+            estimates[column] = _number(row["estimate"], digits) + code
+            if not math.isnan(error := row.get("std.error", math.nan)):
+                errors[column] = f"({_number(error, digits)})"
+    rows = []
+    for (term, _), (estimates, errors) in cells.items():
+        rows += [[term, *estimates], *([["", *errors]] * any(errors))]
+    return rows
+
+
+def _statistic_rows(fits: list[Fit], digits: int) -> list[list[str]]:
+    found: list[dict[Any, float]] = [glance(fit).iloc[0].dropna().to_dict() for fit in fits]
+    return [
+        [label, *(_number(each[name], digits) if name in each else "" for each in found)]
+        for name, label in _STATISTICS.items()
+        if any(name in each for each in found)
+    ]
+
+
+def _number(value: float, digits: int) -> str:
+    """Fixed decimals, unless they would show a small number with under two of its digits."""
+    if math.isnan(value):
+        return "NA"
+    is_small = 0 < abs(value) < min(1, 10.0 ** (1 - digits))
+    return f"{value:#.{digits}g}" if is_small or abs(value) >= 1e15 else f"{value:.{digits}f}"

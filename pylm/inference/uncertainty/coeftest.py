@@ -1,0 +1,105 @@
+"""`coeftest`: the coefficient table under any covariance matrix, as in lmtest."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from pylm.errors import ArgumentError
+from pylm.inference.dispatch import refuse
+from pylm.inference.extract import vcov as model_covariance
+from pylm.inference.summaries.wald import wald_table
+from pylm.inference.uncertainty.confint import Parm, confint_verb, wald_intervals
+from pylm.models.fit import Fit
+from pylm.models.glm.model import GeneralisedModel
+from pylm.printing.coefficients import format_coefficients
+from pylm.printing.report import Report
+
+
+class CoefficientTests(Report, pd.DataFrame):
+    """The result of `coeftest`. Whatever is derived from it is a plain pandas object."""
+
+    _metadata = ["df"]  # noqa: RUF012 (pandas declares it so)
+    df: float
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        estimated = self.iloc[:, :1].notna().to_numpy()
+        table = format_coefficients(self, digits, signif_stars, undefined=estimated)
+        return f"\n{'z' if self.df == math.inf else 't'} test of coefficients:\n\n{table}\n"
+
+    def _repr_html_(self) -> None:
+        """Leave notebooks to show R's text."""
+
+    _repr_latex_ = _repr_html_
+
+
+def coeftest(
+    fit: Fit,
+    vcov: ArrayLike | Callable[..., ArrayLike] | None = None,
+    df: float | None = None,
+    **options: Any,
+) -> CoefficientTests:
+    """Test each coefficient against zero. `confint` of the result gives the matching intervals.
+
+    `vcov` is a covariance matrix, or a function that makes one from the fit and `options`. The
+    tests are z tests for a `glm`, or when `df` is infinite or zero.
+
+    >>> coeftest(lm("dist ~ speed", data=cars), vcovHC, type="HC1")
+    <BLANKLINE>
+    t test of coefficients:
+    <BLANKLINE>
+                Estimate Std. Error t value  Pr(>|t|)
+    (Intercept) -17.5791     5.6562 -3.1080  0.003163 **
+    speed         3.9324     0.4069  9.6643 7.654e-13 ***
+    ---
+    Signif. codes:  0 ‘***’ 0.001 ‘**’ 0.01 ‘*’ 0.05 ‘.’ 0.1 ‘ ’ 1
+    <BLANKLINE>
+    """
+    estimates = getattr(fit, "coefficients", None)
+    if not (isinstance(fit, Fit) and isinstance(estimates, pd.Series)):
+        refuse("coeftest", fit)
+    if options and not callable(vcov):
+        raise ArgumentError(f"'{next(iter(options))}' is used only when 'vcov' is a function")
+    if callable(vcov):
+        vcov = vcov(fit, **options)
+    variances = _variances(model_covariance(fit) if vcov is None else vcov, estimates)
+    if df is None:
+        df = math.inf if isinstance(fit, GeneralisedModel) else getattr(fit, "df_residual", 0)
+    if not (isinstance(df, int | float | np.number) and df >= 0):
+        raise ArgumentError(f"'df' must be a number, zero or more, not {df!r}")
+    df = df or math.inf
+    with np.errstate(invalid="ignore"):
+        errors = np.sqrt(variances.to_numpy())
+    names = list(variances.index)
+    tests = CoefficientTests(wald_table(names, estimates[names].to_numpy(), errors, df))
+    tests.df = df
+    return tests
+
+
+def _variances(covariance: ArrayLike, estimates: pd.Series[float]) -> pd.Series[float]:
+    """The diagonal, for the coefficients that the matrix covers, in the order of the fit."""
+    matrix, names = np.asarray(covariance), estimates.index
+    if matrix.ndim != 2 or len(matrix) != len(matrix.T) or matrix.dtype.kind not in "fiu":
+        raise ArgumentError(
+            "'vcov' must be a square matrix of numbers, or a function such as vcovHC"
+        )
+    diagonal = matrix.diagonal().astype(float)
+    if isinstance(covariance, pd.DataFrame) and not isinstance(covariance.index, pd.RangeIndex):
+        if unknown := [name for name in covariance.index if name not in names]:
+            raise ArgumentError(f"'vcov' is of another model: the fit has no '{unknown[0]}'")
+        return pd.Series(diagonal, covariance.index)[names[names.isin(covariance.index)]]
+    covered = names if len(matrix) == len(names) else names[estimates.notna()]
+    if len(matrix) != len(covered):
+        raise ArgumentError(f"'vcov' has {len(matrix)} rows, for {len(names)} coefficients")
+    return pd.Series(diagonal, covered)
+
+
+@confint_verb.register(CoefficientTests)
+def _confint(tests: CoefficientTests, parm: Parm, level: float) -> pd.DataFrame:
+    estimates, errors = tests.to_numpy().T[:2]
+    return wald_intervals(list(tests.index), estimates, errors, tests.df, parm, level)

@@ -1,0 +1,174 @@
+"""Covariances that allow for unequal variances or for clusters, as in sandwich.
+
+The scores are summed in the coordinates X R⁻¹, in which the bread is the identity, so that
+ill-conditioned designs lose no more digits than their fit did.
+"""
+
+from __future__ import annotations
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from pylm.errors import DataError, match_choice, warn
+from pylm.inference.diagnostics.influence import Influence
+from pylm.inference.prediction import first_labels
+from pylm.inference.side_variables import side_values
+from pylm.linalg.blocks import Array, Integers
+from pylm.linalg.leverage import covariance_root
+from pylm.linalg.panels import Expansion, Panel, sum_panels
+from pylm.models.fit import Fit, LeastSquaresFit
+from pylm.models.glm.links import EPSILON
+from pylm.models.glm.model import GeneralisedModel
+from pylm.printing.labels import matrix_frame
+from pylm.rlang.values.coercion import as_numbers
+from pylm.rlang.values.kinds import Factor, Text, Value
+
+_TYPES = ("HC3", "const", "HC0", "HC1", "HC2", "HC4", "HC4m", "HC5")
+
+
+def vcovHC(fit: Fit, type: str = "HC3") -> pd.DataFrame:
+    """The heteroscedasticity-consistent covariance of the coefficients that are not aliased.
+
+    `type` is "const", White's "HC0", or "HC1" to "HC5", which correct it for small samples.
+
+    >>> rprint(vcovHC(lm("dist ~ speed", data=cars)), digits=4)
+                (Intercept)   speed
+    (Intercept)       35.19 -2.3899
+    speed             -2.39  0.1828
+    """
+    kind = match_choice("type", "HC0" if type == "HC" else type, _TYPES)
+    influence = Influence(fit, "vcovHC")
+    scores, model = _scores(influence), influence.fit
+    with np.errstate(all="ignore"):
+        if kind == "const":
+            counted = 1.0 if influence.prior_weights is None else influence.prior_weights > 0
+            common = np.hypot.reduce(scores) / np.sqrt(model.df_residual)
+            scores = np.full_like(scores, common) * counted
+        else:
+            _warn_of_leverage(influence, kind)
+            scores = scores * _correction(influence, kind)
+            scores[np.isinf(scores)] = np.nan
+    return _with_bread(model, _meat_of_rows(model, scores))
+
+
+def _scores(influence: Influence) -> Array:
+    """The number by which each row of X is multiplied in the estimating equations."""
+    fit, weights = influence.fit, influence.weights
+    errors = fit.residual_values("working") if isinstance(fit, GeneralisedModel) else fit.errors
+    return errors if weights is None else errors * weights
+
+
+def _correction(influence: Influence, kind: str) -> Array | float:
+    """MacKinnon and White's (1985) factors for the residuals, and Cribari-Neto's from HC4 on."""
+    fit, hat = influence.fit, influence.hat
+    if kind in ("HC0", "HC1"):
+        return 1.0 if kind == "HC0" else float(np.sqrt(np.divide(fit.nobs, fit.df_residual)))
+    if kind in ("HC2", "HC3"):
+        return 1 / (np.sqrt(1 - hat) if kind == "HC2" else 1 - hat)
+    relative = hat * (fit.nobs / fit.rank)
+    if kind == "HC4":
+        power = np.minimum(relative, 4)
+    elif kind == "HC4m":
+        power = np.minimum(relative, 1) + np.minimum(relative, 1.5)
+    else:
+        power = np.minimum(relative, max(4, 0.7 * relative.max())) / 2
+    return np.asarray((1 - hat) ** (-power / 2))
+
+
+def _warn_of_leverage(influence: Influence, kind: str) -> None:
+    if (extreme := influence.hat > 1 - np.sqrt(EPSILON)).any():
+        rows = first_labels(influence.fit.frame.index[extreme])
+        harm = "close to singular" if kind in ("HC0", "HC1") else "unstable or undefined"
+        warn(f"{kind} covariances are {harm} for hat values close to 1, as in observations {rows}")
+
+
+def vcovCL(
+    fit: Fit,
+    cluster: object = None,
+    type: str | None = None,
+    *,
+    fix: bool = False,
+    cadjust: bool = True,
+    multi0: bool = False,
+    data: object = None,
+) -> pd.DataFrame:
+    """The clustered covariance of the coefficients that are not aliased.
+
+    `cluster` is a formula such as "~firm + year", an array, or a table of them. A formula reads
+    the fit's own data, or `data`. `type` is "HC1", the default for `lm`, or "HC0". `cadjust`
+    multiplies by G / (G - 1) for G clusters, `multi0` takes plain HC0 for the overlap of several
+    clusterings, and `fix` removes negative eigenvalues.
+
+    >>> rprint(vcovCL(lm("weight ~ Time", data=ChickWeight), "~Chick"), digits=4)
+                (Intercept)    Time
+    (Intercept)       4.297 -0.9450
+    Time             -0.945  0.2812
+    """
+    influence = Influence(fit, "vcovCL")
+    model, scores, weights = influence.fit, _scores(influence), influence.prior_weights
+    usual = "HC1" if model.function == "lm" else "HC0"
+    kind = match_choice("type", usual if type is None else type, ("HC0", "HC1"))
+    ways = [np.arange(model.frame.size)]
+    if cluster is not None:
+        ways = [_codes(value) for value in side_values(model, "cluster", cluster, data)]
+    small_sample = 1.0
+    if kind == "HC1":
+        small_sample = (model.nobs - 1) / model.df_residual if model.df_residual else np.nan
+    meat = np.zeros((model.rank, model.rank))
+    # Cameron, Gelbach and Miller (2011): include and exclude the intersections of the clusterings.
+    for size in range(1, len(ways) + 1):
+        sign = (-1) ** (size + 1)
+        if multi0 and size == len(ways) > 1:
+            meat += sign * _meat_of_rows(model, scores)
+            continue
+        for codes in map(_intersection, combinations(ways, size)):
+            count = np.count_nonzero(np.bincount(codes, weights))
+            if count < 2:
+                raise DataError("'cluster' puts all the rows in one cluster; it needs two or more")
+            factor = small_sample * (count / (count - 1) if cadjust else 1)
+            meat += sign * factor * _meat_of_clusters(model, scores, codes)
+    return _with_bread(model, meat, fix)
+
+
+def _codes(value: Value) -> Integers:
+    return pd.factorize(value.codes if isinstance(value, Factor | Text) else as_numbers(value))[0]
+
+
+def _intersection(ways: tuple[Integers, ...]) -> Integers:
+    codes = ways[0]
+    for other in ways[1:]:
+        codes = pd.factorize(codes * (other.max() + 1) + other)[0]
+    return codes
+
+
+def _meat_of_rows(fit: LeastSquaresFit, scores: Array) -> Array:
+    root = covariance_root(fit.triangle)
+
+    def of_panel(panel: Panel) -> Array:
+        rotated = panel.times(root)
+        rotated *= scores[panel.rows]
+        return rotated @ rotated.T
+
+    return sum_panels(fit.design.layout, fit.block(), of_panel)
+
+
+def _meat_of_clusters(fit: LeastSquaresFit, scores: Array, codes: Integers) -> Array:
+    if (count := codes.max() + 1) == len(codes):
+        return _meat_of_rows(fit, scores)
+    root, sums = covariance_root(fit.triangle), np.zeros((fit.rank, count))
+    for panel in Expansion(fit.design.layout).panels(fit.block()):
+        for total, column in zip(sums, panel.times(root), strict=True):
+            np.add.at(total, codes[panel.rows], column * scores[panel.rows])
+    return sums @ sums.T
+
+
+def _with_bread(fit: LeastSquaresFit, meat: Array, fix: bool = False) -> pd.DataFrame:
+    inverse = fit.triangle.inverse
+    covariance = inverse @ meat @ inverse.T
+    if fix and np.isfinite(covariance).all():
+        values, vectors = np.linalg.eigh(covariance)
+        if (values < 0).any():
+            covariance = vectors * np.maximum(values, 0) @ vectors.T
+    return matrix_frame((covariance + covariance.T) / 2, fit.kept_names, fit.kept_names)

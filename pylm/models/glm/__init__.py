@@ -1,0 +1,1 @@
+"""Generalised linear models: `glm`, its families and its fitter."""

@@ -1,0 +1,84 @@
+"""The values that a fitted `glm` has in each row of a frame in memory, or of one partition."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from pylm.design.designs import Design
+from pylm.design.frames import ModelFrame
+from pylm.linalg.blocks import Array, Block
+from pylm.linalg.panels import Panel, linear_predictor, map_panels, sum_panels
+from pylm.models.glm.families import Family
+from pylm.models.glm.irls import Iterate, observed
+from pylm.models.glm.response import glm_block
+
+
+@dataclass(frozen=True, eq=False)
+class FittedRows:
+    """As in R, the working weights are those at the `previous` estimates."""
+
+    design: Design
+    family: Family
+    failure: str | None
+    estimates: Array
+    previous: Array | None
+    is_saturated: bool
+    frame: ModelFrame
+
+    @cached_property
+    def block(self) -> Block:
+        return glm_block(self.design, self.frame, self.family, self.failure)
+
+    @cached_property
+    def eta(self) -> Array:
+        return linear_predictor(self.design.layout, self.block, self.estimates)
+
+    @property
+    def mu(self) -> Array:
+        return self.family.link_functions.mean(self.eta)
+
+    @cached_property
+    def working_weights(self) -> Array:
+        return map_panels(self.design.layout, self.block, self._working_weights)
+
+    def residuals(self, kind: str) -> Array:
+        """The "deviance", "pearson", "working" or "response" residuals."""
+        if kind == "working":
+            return map_panels(self.design.layout, self.block, self._working_residuals)
+        (y, weights, _), mu, distribution = observed(self.block), self.mu, self.family.distribution
+        if kind == "response":
+            return y - mu
+        if kind == "pearson":
+            return (y - mu) * np.sqrt(weights / distribution.variance(mu))
+        squares = weights * distribution.unit_deviance(y, mu) * (not self.is_saturated)
+        return np.copysign(np.sqrt(np.maximum(squares, 0.0)), y - mu)
+
+    def working_squares(self) -> Array:
+        """The weighted sum of squares of the working residuals."""
+
+        def squares(panel: Panel) -> Array:
+            return np.asarray(self._working_weights(panel) @ self._working_residuals(panel) ** 2)
+
+        return sum_panels(self.design.layout, self.block, squares)
+
+    def deviance_at(self, mean: float) -> float:
+        y, weights, _ = observed(self.block)
+        return float(self.family.distribution.unit_deviance(y, np.array(mean)) @ weights)
+
+    def log_likelihood(self, dispersion: float, counts_trials: bool) -> float:
+        """Unless it `counts_trials`, a binomial model takes its weights for their numbers."""
+        data = observed(self.block)
+        data = data if counts_trials else data._replace(trials=None)
+        with np.errstate(all="ignore"):
+            return float(self.family.distribution.log_likelihood(data, self.mu, dispersion).sum())
+
+    def _working_weights(self, panel: Panel) -> Array:
+        weights = Iterate(self.family, self.previous).target(panel).weights
+        assert weights is not None
+        return weights
+
+    def _working_residuals(self, panel: Panel) -> Array:
+        return Iterate(self.family, np.nan_to_num(self.estimates)).working_residuals(panel)

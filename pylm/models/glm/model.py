@@ -1,0 +1,282 @@
+"""Generalised linear models."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from pylm.design.frames import ModelFrame
+from pylm.errors import ArgumentError, did_you_mean
+from pylm.linalg.blocks import Array, Block, MappableRows
+from pylm.models.fit import Fit, LeastSquaresFit, fit_model
+from pylm.models.glm.exponential import GAUSSIAN
+from pylm.models.glm.families import Family, as_family, gaussian
+from pylm.models.glm.fitted_rows import FittedRows
+from pylm.models.glm.irls import Control, Iterated, irls, observed
+from pylm.models.glm.response import Outcomes, failure_level, glm_rows
+from pylm.models.request import Request
+from pylm.printing.numbers import format_number, signif
+from pylm.printing.record import costly_field
+from pylm.printing.report import report_digits
+from pylm.syntax.formulas import Formula
+from pylm.syntax.terms import Terms
+
+
+def glm(
+    formula: str | Formula | Terms | Fit,
+    family: Family | Callable[[], Family] | str = gaussian,
+    data: object = None,
+    weights: object = None,
+    subset: object = None,
+    na_action: object = None,
+    start: ArrayLike | None = None,
+    *,
+    offset: object = None,
+    control: Mapping[str, float] | None = None,
+    model: bool = True,
+    x: bool = False,
+    y: bool = True,
+    singular_ok: bool = True,
+    contrasts: Mapping[str, object] | None = None,
+    epsilon: float | None = None,
+    maxit: int | None = None,
+    scope: Mapping[str, object] | None = None,
+) -> GeneralisedModel:
+    """Fit a generalised linear model by iteratively reweighted least squares.
+
+    `control` holds `epsilon`, `maxit` and `trace`. The other arguments are those of `lm`.
+
+    >>> rprint(coef(glm("am ~ wt", family=binomial, data=mtcars)))
+    (Intercept)          wt
+       12.04037    -4.02397
+    """
+    return fit_model(GeneralisedModel, glm, locals())
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class GeneralisedModel(LeastSquaresFit):
+    """The result of `glm`. As in R, the working weights are those at the `previous` estimates."""
+
+    function = "glm"
+    takes_partitions = True
+    reported = ("null_deviance", "aic", "dispersion")
+    field_names = (
+        *LeastSquaresFit.field_names,
+        *("aic", "boundary", "converged", "df_null", "family", "iter", "linear_predictors"),
+        *("null_deviance", "prior_weights"),
+    )
+    family: Family
+    control: Control
+    failure: str | None
+    outcomes: Outcomes
+    previous: Array | None
+    deviance: float
+    iter: int
+    converged: bool
+    boundary: bool
+
+    @classmethod
+    def estimate(cls, request: Request) -> Self:
+        return request.fit(partial(cls._estimate, as_family(request["family"]), _control(request)))
+
+    @classmethod
+    def _estimate(
+        cls, family: Family, control: Control, request: Request, frame: ModelFrame
+    ) -> Self:
+        design, failure = request.design(frame), failure_level(frame, family)
+        rows = glm_rows(design, frame, family, failure)
+        outcomes = rows.reduce(partial(Outcomes.of, family), Outcomes.merge)
+        outcomes.check(family, frame.response_label)
+        start = _start(request["start"], design.column_names)
+        iterated = irls(design.layout, rows, family, control, start)._asdict()
+        fit = cls(
+            request.origin(),
+            frame,
+            design,
+            family=family,
+            control=control,
+            failure=failure,
+            outcomes=outcomes,
+            **iterated,
+        )
+        fit.check_rank(request["singular_ok"])
+        return fit
+
+    @cached_property
+    def _own(self) -> FittedRows:
+        return self._fitted_rows(self.frame)
+
+    @property
+    def _fitted_rows(self) -> Callable[[ModelFrame], FittedRows]:
+        model = self.design, self.family, self.failure, self.estimates, self.previous
+        return partial(FittedRows, *model, not self.df_residual)
+
+    def of_rows(self, compute: Callable[[FittedRows], Any]) -> Callable[[ModelFrame], Any]:
+        """A function of the fit's frame or of one partition. It is sent without the fit itself."""
+        fitted = (lambda _: self._own) if self.frame.in_memory else self._fitted_rows
+        return lambda part: compute(fitted(part))
+
+    def total(self, compute: Callable[[FittedRows], Any]) -> float:
+        """The sum of a number that is worked out on each part of the rows."""
+        on = self.of_rows(compute)
+        return float(self.frame.reduce(lambda part: on(part) if part.size else 0.0, operator.add))
+
+    def _each_row(self, compute: Callable[[FittedRows], Array]) -> pd.Series[float]:
+        return self.frame.each_row(self.of_rows(lambda rows: compute(rows).copy()))
+
+    @property
+    def rows(self) -> Block:
+        """The fitted rows in memory, with the response and the prior weights."""
+        return self._own.block
+
+    @cached_property
+    def all_rows(self) -> MappableRows:
+        """As `rows`, but they may be in partitions."""
+        if self.frame.in_memory:
+            return self.rows
+        return glm_rows(self.design, self.frame, self.family, self.failure)
+
+    def refit_columns(self, columns: Sequence[int]) -> Iterated:
+        """The fit of only some of the design's columns, in ascending order."""
+        quiet = self.control._replace(trace=False)
+        return irls(self.design.layout.select(columns), self.all_rows, self.family, quiet)
+
+    @property
+    def nobs(self) -> int:
+        return self.outcomes.nobs
+
+    @property
+    def df_null(self) -> int:
+        return self.nobs - self.terms.intercept
+
+    @costly_field
+    def null_deviance(self) -> float:
+        outcomes, intercept = self.outcomes, self.terms.intercept
+        if not intercept or self.design.offset_labels(self.frame):
+            return self.refit_columns(range(intercept)).deviance
+        if outcomes.low == outcomes.high:
+            return 0.0
+        mean = min(max(outcomes.weighted_sum / outcomes.weight, outcomes.low), outcomes.high)
+        return self.total(lambda rows: rows.deviance_at(mean))
+
+    @costly_field
+    def aic(self) -> float:
+        family, outcomes = self.family, self.outcomes
+        if not family.has_likelihood:
+            return math.nan
+        # Weights are precisions for the normal family, and counts of rows for the others.
+        count = self.frame.size if family.distribution is GAUSSIAN else outcomes.weight
+        dispersion = self.deviance / count
+        found = self.total(lambda rows: rows.log_likelihood(dispersion, outcomes.most_trials > 1))
+        return 2 * (self.rank + (not family.has_fixed_dispersion) - found)
+
+    @costly_field
+    def dispersion(self) -> float:
+        """One for binomial and Poisson models; else Pearson's statistic over its df."""
+        if self.family.has_fixed_dispersion:
+            return 1.0
+        df = self.df_residual
+        return self.total(FittedRows.working_squares) / df if df else math.nan
+
+    @property
+    def scale(self) -> float:
+        return math.sqrt(self.dispersion)
+
+    @property
+    def scale_df(self) -> float:
+        return math.inf if self.family.has_fixed_dispersion else self.df_residual
+
+    @property
+    def eta(self) -> Array:
+        """The linear predictor of the rows in use."""
+        return self._own.eta
+
+    @property
+    def mu(self) -> Array:
+        return self._own.mu
+
+    @property
+    def working_weights(self) -> Array:
+        return self._own.working_weights
+
+    def residual_values(self, kind: str) -> Array:
+        """The "deviance", "pearson", "working" or "response" residuals of the rows in use."""
+        return self._own.residuals(kind)
+
+    def residuals_of(self, kind: str) -> pd.Series[float]:
+        """`residual_values`, with the index of the data."""
+        return self.frame.each_row(self.of_rows(lambda rows: rows.residuals(kind)))
+
+    @property
+    def residuals(self) -> pd.Series[float]:
+        """The working residuals, as R's field has them."""
+        return self.residuals_of("working")
+
+    @property
+    def fitted_values(self) -> pd.Series[float]:
+        return self._each_row(lambda rows: rows.mu)
+
+    @property
+    def linear_predictors(self) -> pd.Series[float]:
+        return self._each_row(lambda rows: rows.eta)
+
+    @property
+    def y(self) -> pd.Series[float]:
+        return self._each_row(lambda rows: rows.block.responses[0])
+
+    @property
+    def prior_weights(self) -> pd.Series[float]:
+        return self._each_row(lambda rows: observed(rows.block).weights)
+
+    @property
+    def weights(self) -> pd.Series[float]:
+        """The working weights of the last iteration."""
+        return self._each_row(lambda rows: rows.working_weights)
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        digits, omission = report_digits(digits), self.omission_text()
+        null, residual, aic = (
+            format_number(float(signif(number, digits)))
+            for number in (self.null_deviance, self.deviance, self.aic)
+        )
+        table = "No coefficients\n\n"
+        if len(self.estimates):
+            table = f"Coefficients:\n{self.coefficients_text(digits)}"
+        return (
+            f"\nCall:  {self.call_text()}\n\n{table}\n"
+            f"Degrees of Freedom: {self.df_null} Total (i.e. Null);  {self.df_residual} Residual\n"
+            + (f"  ({omission})\n" if omission else "")
+            + f"Null Deviance:\t    {null} \nResidual Deviance: {residual} \tAIC: {aic}\n"
+        )
+
+
+def _control(request: Request) -> Control:
+    if not isinstance(asked := request["control"] or {}, Mapping):
+        raise ArgumentError("'control' must be a dict, such as {\"maxit\": 50}")
+    direct = {name: request[name] for name in ("epsilon", "maxit") if request[name] is not None}
+    settings: dict[str, Any] = {**asked, **direct}
+    for name, value in settings.items():
+        if name not in Control._fields:
+            raise ArgumentError(f"'control' has no '{name}'{did_you_mean(name, Control._fields)}")
+        if name != "trace" and not (isinstance(value, Real) and 0 < float(value) < math.inf):
+            raise ArgumentError(f"'{name}' must be a number above zero, not {value!r}")
+    control = Control(**settings)
+    return control._replace(maxit=math.ceil(control.maxit))
+
+
+def _start(given: ArrayLike | None, names: Sequence[str]) -> Array | None:
+    if given is None:
+        return None
+    start = np.atleast_1d(given)
+    if start.shape != (len(names),) or start.dtype.kind not in "fiu":
+        raise ArgumentError(f"'start' must be {len(names)} numbers, for {', '.join(names)}")
+    return start.astype(np.float64)

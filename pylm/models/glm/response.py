@@ -1,0 +1,119 @@
+"""The response of a `glm`: classes, proportions, counts or ``cbind(successes, failures)``."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from pylm.design.designs import Design
+from pylm.design.frames import ModelFrame
+from pylm.errors import DataError, warn
+from pylm.linalg.blocks import Array, Block, MappableRows
+from pylm.models.glm.exponential import BINOMIAL
+from pylm.models.glm.families import Family
+from pylm.models.request import numeric_response, numeric_responses
+from pylm.rlang.values.coercion import sort_text
+from pylm.rlang.values.kinds import Factor, Text
+
+_NOT_WHOLE = 1e-3
+
+
+def failure_level(frame: ModelFrame, family: Family) -> str | None:
+    """The first level of a binomial response that is a factor; every other is a success."""
+    value = frame.variables[frame.response_label].value
+    if family.distribution is not BINOMIAL or not isinstance(value, Factor | Text):
+        return None
+    levels = frame.levels(frame.response_label).levels
+    if isinstance(value, Factor):
+        return levels[0]
+    if len(levels) != 2:
+        raise DataError(
+            f"the response '{frame.response_label}' is text with {len(levels)} distinct values,"
+            ' not two; say what a success is, as in I(y == "yes")'
+        )
+    return sort_text(levels)[0]
+
+
+def glm_block(design: Design, frame: ModelFrame, family: Family, failure: str | None) -> Block:
+    """The rows, with the response as a mean and with R's prior weights."""
+    if failure is not None:
+        classes = frame.occurring(frame.response_label)
+        successes = np.array([level != failure for level in classes.levels], dtype=float)
+        return design.block(frame, [successes[classes.codes]])
+    if family.distribution is BINOMIAL and len(counts := numeric_responses(frame)) == 2:
+        trials = counts[0] + counts[1]
+        if min(counts[0].min(initial=0), counts[1].min(initial=0)) < 0:
+            raise DataError(f"the counts in '{frame.response_label}' must not be negative")
+        shares = np.divide(counts[0], trials, out=np.zeros_like(trials), where=trials > 0)
+        block = design.block(frame, [shares, trials])
+        return replace(block, weights=trials if block.weights is None else trials * block.weights)
+    return design.block(frame, [numeric_response(frame)])
+
+
+def glm_rows(
+    design: Design, frame: ModelFrame, family: Family, failure: str | None
+) -> MappableRows:
+    """As `glm_block`, for rows that may be in partitions."""
+    return frame.rows(partial(glm_block, design, family=family, failure=failure))
+
+
+class Outcomes(NamedTuple):
+    """Facts about the response that need one pass. `nobs` counts the rows with some weight."""
+
+    low: float
+    high: float
+    weight: float
+    weighted_sum: float
+    nobs: int
+    most_trials: float
+    fractional: bool
+
+    @classmethod
+    def of(cls, family: Family, block: Block) -> Outcomes:
+        (y, *trials), weights = block.responses, block.weights
+        counts = [y] if family.family == "poisson" else []
+        if family.family == "binomial" and trials:
+            counts = [trials[0], y * trials[0]]
+        elif family.family == "binomial":
+            counts = [y if weights is None else y * weights]
+        return cls(
+            float(y.min()),
+            float(y.max()),
+            float(block.size if weights is None else weights.sum()),
+            float(y.sum() if weights is None else y @ weights),
+            block.size if weights is None else int(np.count_nonzero(weights)),
+            float(trials[0].max()) if trials else 0.0,
+            any(map(_fractional, counts)),
+        )
+
+    def merge(self, other: Outcomes) -> Outcomes:
+        return Outcomes(
+            min(self.low, other.low),
+            max(self.high, other.high),
+            self.weight + other.weight,
+            self.weighted_sum + other.weighted_sum,
+            self.nobs + other.nobs,
+            max(self.most_trials, other.most_trials),
+            self.fractional or other.fractional,
+        )
+
+    def check(self, family: Family, label: str) -> None:
+        distribution = family.distribution
+        if not distribution.in_range(np.array([self.low, self.high])):
+            raise DataError(
+                f"the response '{label}' must be {distribution.range_text} for the {family.family}"
+                f" family, but runs from {self.low:g} to {self.high:g}"
+            )
+        if self.fractional and family.family == "poisson":
+            warn(f"non-integer counts in '{label}' in a poisson glm")
+        elif self.fractional:
+            warn(f"non-integer {'counts' if self.most_trials else '#successes'} in a binomial glm!")
+
+
+def _fractional(counts: Array) -> bool:
+    distance = np.rint(counts)
+    distance -= counts
+    return bool(max(distance.max(), -distance.min()) > _NOT_WHOLE)

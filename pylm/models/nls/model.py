@@ -1,0 +1,255 @@
+"""Nonlinear least squares."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from pylm.errors import ArgumentError, DataError, FormulaError, match_choice, warn
+from pylm.linalg.blocks import Array
+from pylm.linalg.triangle import Triangle
+from pylm.models.fit import Fit, fit_model
+from pylm.models.nls.arguments import Control, read_bounds, read_control, read_start
+from pylm.models.nls.formula import Model, read_model, unknown_names
+from pylm.models.nls.linearisation import Problem
+from pylm.models.nls.self_starting import SelfStart, written_out
+from pylm.models.nls.solver import Convergence, Solver
+from pylm.models.request import Request
+from pylm.printing.labels import named_vector
+from pylm.printing.numbers import format_number
+from pylm.printing.report import report_digits
+from pylm.printing.text import counted
+from pylm.printing.vectors import format_vector
+from pylm.rlang.plans import Plan
+from pylm.rlang.values.coercion import as_numbers
+from pylm.syntax.deparse import deparse_lines
+from pylm.syntax.formulas import Formula
+from pylm.syntax.parser import parse
+from pylm.syntax.terms import Terms, from_sides, replace_dot, sides
+from pylm.syntax.tree import Expr, Number
+
+ByParameter: TypeAlias = "Mapping[str, ArrayLike] | pd.Series[float]"
+
+
+def nls(
+    formula: str | Formula,
+    data: object = None,
+    start: ByParameter | None = None,
+    control: Mapping[str, float] | None = None,
+    algorithm: str = "default",
+    trace: bool = False,
+    subset: object = None,
+    weights: object = None,
+    na_action: object = None,
+    model: bool = False,
+    lower: ArrayLike | ByParameter | None = None,
+    upper: ArrayLike | ByParameter | None = None,
+    *,
+    scope: Mapping[str, object] | None = None,
+) -> NonlinearModel:
+    """Fit a nonlinear model by least squares, from the parameters' values in `start`.
+
+    It takes R's Gauss-Newton steps; where they fail, a trust-region method takes over, and the
+    printed fit says so. `control` has the settings of R's ``nls.control``. `lower` and `upper`
+    need ``algorithm="port"``. `model` has no effect, as a fit always keeps its frame. The curves
+    ``SSmicmen``, ``SSasymp``, ``SSlogis`` and ``SSfpl`` need no `start`.
+
+    >>> nls("rate ~ Vm * conc/(K + conc)", data=Puromycin, start=dict(Vm=200, K=0.05))
+    Nonlinear regression model
+      model: rate ~ Vm * conc/(K + conc)
+       data: Puromycin
+           Vm         K
+    190.80633   0.06039
+     residual sum-of-squares: 7277
+    <BLANKLINE>
+    Number of iterations to convergence: 6
+    Achieved convergence tolerance: 2.5...e-06
+    """
+    return fit_model(NonlinearModel, nls, locals())
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class NonlinearModel(Fit):
+    """The result of `nls`. `triangle` is that of the model's slopes at the `estimates`.
+
+    `response` and `means` are the observed and the fitted values of the rows in use.
+    """
+
+    function = "nls"
+    equation: Expr
+    model: Model
+    estimates: Array
+    triangle: Triangle
+    response: Array
+    means: Array
+    deviance: float
+    convInfo: Convergence
+    control: Control
+    algorithm: str
+    bounds: Array | None
+
+    @classmethod
+    def estimate(cls, request: Request) -> Self:
+        left, right = sides(parse(request["formula"]))
+        equation = from_sides(left := left or Number(0.0), right)
+        algorithm = match_choice("algorithm", request["algorithm"], ("default", "port"))
+        control = read_control(request["control"])
+        given, environment = request["start"], request.environment
+        own = SelfStart.of(right, environment) if given is None else None
+        own_names = own.names(environment) if own else []
+        if given is None:
+            given = dict.fromkeys(own_names or _unknown(equation, request), 1.0)
+        parameters, start = read_start(given)
+        model, frame = read_model(request, left, written_out(right, environment), parameters)
+        if frame.observations < len(start):
+            rows = counted(frame.observations, "row")
+            raise DataError(f"{len(start)} parameters cannot be estimated from {rows}")
+        response = model.response()
+        if not np.isfinite(response).all():
+            raise DataError(f"the response {Formula(left)} has NaN or infinite values")
+        if own and own_names:
+            start = own.start(model, response)
+        bounds = read_bounds(request["lower"], request["upper"], parameters, start)
+        if bounds is not None and algorithm != "port":
+            raise ArgumentError("'lower' and 'upper' need algorithm=\"port\"")
+        problem = Problem(model.curve(), response, frame.weights, bounds)
+        port, trace = algorithm == "port", bool(request["trace"])
+        end, convergence = Solver(problem, start, parameters.names, control, port, trace).solve()
+        with np.errstate(all="ignore"):
+            means = np.broadcast_to(problem.curve.at(end.point), len(response))
+        return cls(
+            request.origin(),
+            frame,
+            equation,
+            model,
+            end.point,
+            end.triangle,
+            response,
+            means,
+            end.deviance,
+            convergence,
+            control,
+            algorithm,
+            bounds,
+        )
+
+    @property
+    def formula(self) -> Formula:
+        return Formula(self.equation)
+
+    @property
+    def terms(self) -> Terms:
+        raise ArgumentError("a fit from nls() has no terms: its formula is arithmetic")
+
+    def updated_formula(self, change: Expr) -> Expr:
+        """The formula is arithmetic, so it is not expanded into terms."""
+        (old_left, old_right), (left, right) = sides(self.equation), sides(change)
+        assert old_left is not None
+        left = old_left if left is None else replace_dot(left, old_left)
+        return from_sides(left, replace_dot(right, old_right))
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.model.parameters.names
+
+    @property
+    def coefficients(self) -> pd.Series[float]:
+        return named_vector(self.estimates.copy(), self.names)
+
+    @property
+    def fitted_values(self) -> pd.Series[float]:
+        return self.frame.by_row(self.means.copy())
+
+    @property
+    def residuals(self) -> pd.Series[float]:
+        return self.frame.by_row(self.response - self.means)
+
+    @property
+    def weighted_errors(self) -> Array:
+        errors, weights = self.response - self.means, self.frame.weights
+        return errors if weights is None else errors * np.sqrt(weights)
+
+    @property
+    def df_residual(self) -> int:
+        return self.nobs - len(self.estimates)
+
+    @property
+    def scale(self) -> float:
+        return math.sqrt(self.deviance / self.df_residual) if self.df_residual else math.nan
+
+    @property
+    def standard_errors(self) -> Array:
+        return self.triangle.spread(self.triangle.standard_errors(self.scale))
+
+    @cached_property
+    def plan(self) -> Plan:
+        """The fitted curve, to be replayed on new rows."""
+        value, plan = self.model.evaluated(self.estimates)
+        self._check_unchanged(as_numbers(value))
+        return plan
+
+    def problem(self) -> Problem:
+        """The problem that was solved."""
+        curve = self.model.curve()
+        with np.errstate(all="ignore"):
+            self._check_unchanged(curve.at(self.estimates))
+        return Problem(curve, self.response, self.frame.weights, self.bounds)
+
+    def _check_unchanged(self, means: Array) -> None:
+        if not np.allclose(means, self.means, rtol=0, atol=1e-9 * np.abs(self.means).max()):
+            raise FormulaError(
+                "the model no longer gives the fitted values: a function in it uses something"
+                " that has changed since the fit"
+            )
+
+    def convergence_text(self, digits: int) -> str:
+        """How the search ended, as both the fit and its summary tell it."""
+        info = self.convInfo
+        if self.algorithm == "port":
+            lines = [f'Algorithm "port", convergence message: {info.stopMessage}']
+        else:
+            end = "to convergence" if info.isConv else "till stop"
+            lines = [
+                f"Number of iterations {end}: {info.finIter} ",
+                f"Achieved convergence tolerance: {format_number(info.finTol, digits)}",
+            ]
+        if not info.isConv:
+            lines.append(f"Reason stopped: {info.stopMessage}")
+        if info.fallback:
+            lines.append(
+                f"Solved by a trust-region method, as Gauss-Newton failed: {info.fallback}"
+            )
+        return "\n" + "\n".join(lines) + "\n"
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        digits = report_digits(digits)
+        written = {argument.name: argument.value for argument in self.origin.call.arguments}
+        data = "".join(deparse_lines(written.get("data") or parse("parent.frame()")))
+        weights = self.frame.weights
+        weighted = "weighted " if weights is not None and np.ptp(weights) else ""
+        return (
+            f"Nonlinear regression model\n  model: {''.join(deparse_lines(self.equation))}\n"
+            f"   data: {data}\n{format_vector(self.coefficients, digits)}"
+            f" {weighted}residual sum-of-squares: {format_number(self.deviance, digits)}\n"
+            f"{self.convergence_text(digits)}"
+        )
+
+
+def _unknown(equation: Expr, request: Request) -> list[str]:
+    """The parameters of a model that was given no `start`, with R's warning."""
+    names = unknown_names(equation, request.environment)
+    if not names:
+        raise ArgumentError("no starting values supplied: name the parameters in 'start'")
+    listed = ", ".join(f"‘{name}’" for name in names)
+    warn(
+        f"No starting values specified for some parameters.\nInitializing {listed} to '1.'.\n"
+        "Consider specifying 'start' or using a selfStart model"
+    )
+    return names

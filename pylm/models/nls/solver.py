@@ -1,0 +1,190 @@
+"""Solve a nonlinear problem: Gauss-Newton, a trust region if that fails, and a check of the end."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from pylm.errors import FitError, warn
+from pylm.linalg.blocks import Array
+from pylm.models.nls.arguments import Control
+from pylm.models.nls.gauss_newton import (
+    CONVERGED,
+    EXACT,
+    EXACT_FIT,
+    NOT_FINITE,
+    Stop,
+    gauss_newton,
+    has_settled,
+    residual_floor,
+    show,
+)
+from pylm.models.nls.linearisation import ROUNDING, Linearised, Problem
+from pylm.models.nls.trust_region import trust_region
+
+# A parameter is not determined if rounding alone could move it by this share of its size.
+_MOST_BLUR = 1e-2
+# R's differences give the standard errors unless exact slopes show them to be this far off.
+_MOST_DISAGREEMENT = 1e-5
+_MOST_POLISHING_STEPS, _POLISHED = 20, 1e-10
+_PORT_STEP_TOLERANCE = 1.5e-8
+
+
+class Convergence(NamedTuple):
+    """R's ``convInfo``. `fallback` says why a trust region took over, if one did."""
+
+    isConv: bool
+    finIter: int
+    finTol: float
+    stopCode: int
+    stopMessage: str
+    fallback: str = ""
+
+    @classmethod
+    def of(cls, stop: Stop) -> Convergence:
+        return cls(stop.code == CONVERGED, stop.iterations, stop.offset, stop.code, stop.reason)
+
+
+@dataclass(frozen=True, eq=False)
+class Solver:
+    """`port` asks for exact slopes throughout, and for the minimum to full precision."""
+
+    problem: Problem
+    start: Array
+    names: Sequence[str]
+    control: Control
+    port: bool = False
+    trace: bool = False
+
+    def solve(self) -> tuple[Linearised, Convergence]:
+        """The minimum. Only under `warnOnly` can it be a point that is not one."""
+        with np.errstate(all="ignore"):
+            stop = self._iterate()
+            if stop.code == CONVERGED:
+                if found := self._confirmed(stop):
+                    return found
+                stop = stop._replace(reason="its end point failed a check with exact derivatives")
+            elif self.control.warnOnly and stop.code not in (NOT_FINITE, EXACT):
+                warn(stop.reason)
+                return stop.last, Convergence.of(stop)
+            return self._rescue(stop)
+
+    @property
+    def _uses_differences(self) -> bool:
+        problem = self.problem
+        return not self.port and (problem.curve.is_opaque or not problem.is_large(self.start))
+
+    def _iterate(self) -> Stop:
+        problem, control = self.problem, self.control
+        differences = partial(problem.by_differences, central=control.nDcentral)
+        linearise = differences if self._uses_differences else problem.exactly
+        first = linearise(self.start) or problem.exactly(self.start)
+        if first is None:
+            faults = np.count_nonzero(~np.isfinite(problem.residuals(self.start)))
+            where = f"the model is NaN or infinite in {faults} of {len(problem.response)} rows"
+            raise FitError(
+                f"{where if faults else 'the model has no finite gradient'} at the starting values;"
+                " try others"
+            )
+        return gauss_newton(problem, first, linearise, control, self.trace)
+
+    def _confirmed(self, stop: Stop) -> tuple[Linearised, Convergence] | None:
+        last = stop.last
+        exact = self.problem.exactly(last.point) if self._uses_differences else last
+        if exact is None or self._undetermined(exact):
+            return None
+        if self.port:
+            assert last.target is not None
+            still = np.abs(last.target - last.point) <= _PORT_STEP_TOLERANCE * np.abs(last.point)
+            code, test = (5, "both X-convergence and ") if still.all() else (4, "")
+            last, steps = self._polished(last)
+            message = f"{test}relative convergence ({code})"
+            return last, Convergence(
+                True, stop.iterations + steps, self._offset(last), code, message
+            )
+        if exact is not last:
+            # The differences met the criterion, so twice its allowance leaves room for their noise.
+            is_near = self._offset(exact) <= 2 * self.control.tol
+            if not (is_near or has_settled(self.problem, exact, stop.before, self.control)):
+                return None
+            rough, true = last.triangle.standard_errors(), exact.triangle.standard_errors()
+            if len(rough) != len(true) or np.abs(rough / true - 1).max() > _MOST_DISAGREEMENT:
+                last = exact
+        return last, Convergence.of(stop)
+
+    def _rescue(self, stop: Stop) -> tuple[Linearised, Convergence]:
+        """The first minimum that a trust region finds, if no lower point has been seen."""
+        lowest = stop.last
+        for end, steps in self._trust_regions(stop):
+            if end.length > lowest.length * (1 + self.control.tol) + self._noise(end):
+                continue
+            lowest = end
+            if not self._undetermined(end) and (offset := self._offset(end)) <= self.control.tol:
+                if self.trace:
+                    show(end, offset, self.control)
+                reason = EXACT_FIT if end.length <= self._noise(end) else stop.reason
+                return end, Convergence(
+                    True, stop.iterations + steps, offset, 0, "converged", reason
+                )
+        if unknown := self._undetermined(lowest):
+            raise FitError(
+                f"singular gradient: at the best point found, the data do not determine"
+                f" {', '.join(unknown)}; simplify the model, or try other starting values"
+            )
+        raise FitError(
+            f"no convergence: {stop.reason}, and a trust-region method found no minimum either;"
+            " try other starting values"
+        )
+
+    def _trust_regions(self, stop: Stop) -> Iterator[tuple[Linearised, int]]:
+        # A failing iteration often ends on a plateau, so the user's start is the better guess.
+        from_both = stop.iterations and stop.code != EXACT
+        for start in [self.start, stop.last.point] if from_both else [stop.last.point]:
+            for scale in (1.0, "jac"):
+                point, steps = trust_region(self.problem, start, scale)
+                if end := self.problem.exactly(point):
+                    end, more = self._polished(end)
+                    yield end, steps + more
+
+    def _polished(self, here: Linearised) -> tuple[Linearised, int]:
+        """Full steps, for as long as they shrink. The deviance is too flat here to judge them."""
+        for steps in range(_MOST_POLISHING_STEPS):
+            if here.target is None or np.array_equal(here.target, here.point):
+                return here, steps
+            there = self.problem.exactly(here.target)
+            if not there or there.target is None or there.gain > here.gain:
+                return here, steps
+            if there.length > here.length + self._noise(here):
+                return here, steps
+            here = there
+            if here.offset() <= _POLISHED:
+                return here, steps + 1
+        return here, _MOST_POLISHING_STEPS
+
+    def _offset(self, here: Linearised) -> float:
+        """The relative offset, in which a step that is lost in rounding counts as small."""
+        floor = residual_floor(self.problem, here, self.control)
+        return here.offset(math.hypot(floor, self._noise(here) / self.control.tol))
+
+    def _sizes(self, here: Linearised) -> Array:
+        """Each parameter's order of magnitude, which its estimate does not tell if it is zero."""
+        return np.asarray(np.maximum(np.abs(here.point), np.abs(self.start + (self.start == 0))))
+
+    def _noise(self, here: Linearised) -> float:
+        """The length of the rounding errors in the residuals."""
+        response = self.problem.response_length
+        sizes = np.abs(here.point) if response else self._sizes(here)
+        terms = float(sizes[here.triangle.kept] @ here.triangle.norms)
+        return ROUNDING * (response + terms)
+
+    def _undetermined(self, here: Linearised) -> list[str]:
+        positions = here.undetermined
+        if positions is None:
+            blur = here.triangle.spread(here.triangle.standard_errors(self._noise(here)), 0.0)
+            positions = np.flatnonzero(~(blur <= _MOST_BLUR * self._sizes(here)))
+        return [f"'{self.names[j]}'" for j in positions.tolist()]

@@ -1,0 +1,1 @@
+"""Evaluating expressions on a Dask frame, a partition at a time."""

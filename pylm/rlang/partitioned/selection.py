@@ -1,0 +1,199 @@
+"""Exact order statistics of numbers that lie in many partitions, in bounded memory.
+
+A sample suggests two values that bracket a rank. One pass counts the numbers below the bracket
+and fetches those within it. If they are too many, they are thinned into the next, finer sample.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+
+from pylm.errors import DataError
+from pylm.rlang.values.coercion import as_numbers, drop_unused_levels, join_rows
+from pylm.rlang.values.kinds import Codes, Factor, Numbers, Value, take_rows
+from pylm.rlang.values.whole import Column
+
+T = TypeVar("T")
+
+MOST_FETCHED = 2**21
+FIRST_SAMPLE = 2**17
+# A bracket reaches this many standard errors to each side, so it seldom misses.
+_REACH = 3.5
+
+
+class Sample(NamedTuple):
+    """Every `stride`-th row of some columns. The stride is a power of two."""
+
+    columns: Sequence[Value]
+    stride: int = 1
+
+    def thinned(self, most: int, stride: int = 1) -> Sample:
+        """At most `most` of the rows, no closer together than `stride`."""
+        rows = len(self.columns[0])
+        step = max(stride // self.stride, stride_for(rows, most))
+        kept = np.arange(0, rows, step)
+        return Sample([_picked(column, kept) for column in self.columns], self.stride * step)
+
+    def merge(self, other: Sample, most: int) -> Sample:
+        stride = max(self.stride, other.stride)
+        pairs = zip(*(part.thinned(most, stride).columns for part in (self, other)), strict=True)
+        return Sample([join_rows(pair) for pair in pairs], stride).thinned(most)
+
+
+def stride_for(rows: int, most: int) -> int:
+    """The least power of two that thins so many `rows` to `most`."""
+    return 1 << (max(rows - 1, 0) // most).bit_length()
+
+
+def _picked(column: Value, rows: Codes) -> Value:
+    few = take_rows(column, rows)
+    return drop_unused_levels(few) if isinstance(few, Factor) else few
+
+
+class Pass(Protocol):
+    def __call__(self, summarise: Callable[[Numbers], T], merge: Callable[[T, T], T], /) -> T: ...
+
+
+class _Bracket(NamedTuple):
+    low: float = -math.inf
+    high: float = math.inf
+
+
+class _Tally(NamedTuple):
+    """How many numbers are below and up to each end of a bracket, and those strictly within."""
+
+    counts: Codes
+    within: Sample
+
+
+class _Search(NamedTuple):
+    """The number sought is among the `size` within `bounds`, above `below` others."""
+
+    bounds: _Bracket
+    below: int
+    size: int
+    sample: Numbers
+
+    def bracket(self, rank: int) -> _Bracket:
+        count = len(self.sample)
+        if not count or self.size <= FIRST_SAMPLE:
+            return self.bounds
+        share = (rank - self.below) / self.size
+        reach = _REACH * math.sqrt(count * share * (1 - share)) + 2
+        low, high = round(share * count - reach), round(share * count + reach)
+        return _Bracket(
+            self.sample[low] if low >= 0 else self.bounds.low,
+            self.sample[high] if high < count else self.bounds.high,
+        )
+
+
+class _Hunt:
+    """The searches for some ranks, which share each pass. `found` has those that have ended."""
+
+    def __init__(self, ranks: Sequence[int], sample: Numbers, size: int) -> None:
+        self.searches = dict.fromkeys(ranks, _Search(_Bracket(), 0, size, np.sort(sample)))
+        self.found: dict[int, float] = {}
+
+    def next_pass(self) -> tuple[Callable[[Numbers], Any], Callable[[Any, Any], Any]]:
+        return partial(_tally_each, self._brackets()), partial(_merge_each, self._brackets())
+
+    def narrow(self, tallies: Sequence[_Tally]) -> None:
+        brackets, searches, self.searches = self._brackets(), self.searches, {}
+        within = [np.sort(as_numbers(tally.within.columns[0])) for tally in tallies]
+        for rank, search in searches.items():
+            k = brackets.index(search.bracket(rank))
+            outcome = _narrowed(search, rank, brackets[k], tallies[k].counts, within[k])
+            if isinstance(outcome, _Search):
+                self.searches[rank] = outcome
+            else:
+                self.found[rank] = outcome
+
+    def _brackets(self) -> list[_Bracket]:
+        return sorted({search.bracket(rank) for rank, search in self.searches.items()})
+
+
+def order_statistics(
+    run: Pass, ranks: Sequence[int], sample: Numbers | None = None, size: int = 0
+) -> Numbers:
+    """The numbers at the `ranks`, from 0, among those that are not NaN.
+
+    A `sample` of them, with their whole number `size`, saves a pass.
+    """
+    hunt = _Hunt(ranks, np.empty(0) if sample is None else sample, size)
+    while hunt.searches:
+        hunt.narrow(run(*hunt.next_pass()))
+    return np.array([hunt.found[rank] for rank in ranks])
+
+
+class Lookout:
+    """Seeks R's default quantiles during one pass that is made for another purpose.
+
+    `quantiles` stays None unless that pass is made and proves enough.
+    """
+
+    def __init__(self, probabilities: Numbers) -> None:
+        self._probabilities = probabilities
+        self.quantiles: Numbers | None = None
+
+    def before(
+        self, sample: Numbers, size: int
+    ) -> tuple[Callable[[Numbers], Any], Callable[[Any, Any], Any]]:
+        self._places = (size - 1) * self._probabilities
+        self._ranks = np.unique([np.floor(self._places), np.ceil(self._places)]).astype(int)
+        self._hunt = _Hunt(self._ranks.tolist(), sample, size)
+        return self._hunt.next_pass()
+
+    def after(self, summary: Any) -> None:
+        self._hunt.narrow(summary)
+        if not self._hunt.searches:
+            found = Column(np.array([self._hunt.found[rank] for rank in self._ranks]))
+            part, whole = np.modf(self._places)
+            positions = part + 1 + np.searchsorted(self._ranks, whole).astype(float)
+            self.quantiles = found.interpolate(positions, len(self._ranks))
+
+
+def _narrowed(
+    search: _Search, rank: int, bracket: _Bracket, counts: Codes, within: Numbers
+) -> _Search | float:
+    below_low, to_low, below_high, to_high = counts.tolist()
+    if rank < below_low or rank >= to_high:
+        if rank >= to_high and bracket.high == math.inf:
+            raise DataError("the Dask frame has fewer rows than it had in an earlier pass")
+        # The bracket missed, so the next pass takes a fresh sample from the side that is left.
+        low, high = _Bracket() if bracket == search.bounds else search.bounds
+        side = _Bracket(low, bracket.low) if rank < below_low else _Bracket(bracket.high, high)
+        return _Search(side, 0, 0, np.empty(0))
+    if rank < to_low:
+        return bracket.low
+    if rank >= below_high:
+        return bracket.high
+    if len(within) == below_high - to_low:
+        return float(within[rank - to_low])
+    return _Search(bracket, to_low, below_high - to_low, within)
+
+
+def _most_kept(bracket: _Bracket) -> int:
+    return FIRST_SAMPLE if bracket == _Bracket() else MOST_FETCHED
+
+
+def _tally_each(brackets: Sequence[_Bracket], numbers: Numbers) -> list[_Tally]:
+    tallies = []
+    for low, high in brackets:
+        sides: list[Any] = [numbers < low, numbers <= low, numbers < high, numbers <= high]
+        within = Sample([numbers[sides[2] > sides[1]]]).thinned(_most_kept(_Bracket(low, high)))
+        tallies.append(_Tally(np.array([np.count_nonzero(side) for side in sides]), within))
+    return tallies
+
+
+def _merge_each(
+    brackets: Sequence[_Bracket], first: list[_Tally], second: list[_Tally]
+) -> list[_Tally]:
+    return [
+        _Tally(a.counts + b.counts, a.within.merge(b.within, _most_kept(bracket)))
+        for bracket, a, b in zip(brackets, first, second, strict=True)
+    ]

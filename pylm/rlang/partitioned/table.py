@@ -1,0 +1,187 @@
+"""A Dask frame as a table whose rows are seen only a partition at a time.
+
+This is the one module that knows Dask, which it imports only once it has been handed a Dask frame.
+"""
+
+from __future__ import annotations
+
+import uuid
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from pylm.errors import DataError, held_warnings, needs_memory, warn
+from pylm.rlang.python_data.arrays import is_partitioned
+from pylm.rlang.python_data.tables import Table, as_table
+from pylm.settings import current, options
+
+T = TypeVar("T")
+
+# Each task of the tree merges this many summaries, so few are ever held at once.
+_BRANCHES = 4
+_THIS_PROCESS = uuid.uuid4().hex
+
+
+def as_data(data: Any, argument: str = "data") -> Table:
+    """As `as_table`, for those who can also work on a Dask frame."""
+    if isinstance(data, PartitionedTable):
+        return data
+    # Dask assigns a column in place, but not in a copy.
+    return PartitionedTable(data.copy()) if is_partitioned(data) else as_table(data, argument)
+
+
+class PartitionedTable(Table):
+    """Its names are known, but to ask for its rows as `Table` gives them is an error.
+
+    It pickles without them, because a Dask frame may stand for a cluster's memory, for files
+    that will move, or for unrelated columns.
+    """
+
+    is_labelled = False
+
+    def __init__(self, frame: Any, empty: pd.DataFrame | None = None) -> None:
+        super().__init__(frame._meta if empty is None else empty)
+        self._lazy = frame
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return restore_table, (self.names,)
+
+    @property
+    def index(self) -> pd.Index[Any]:
+        raise needs_memory()
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        raise needs_memory()
+
+    def raw(self, position: int) -> object:
+        raise needs_memory()
+
+    _array = raw
+
+    def only(self, names: Iterable[str]) -> PartitionedTable:
+        keys = self._keys_of(set(names))
+        return PartitionedTable(None if self._lazy is None else self._lazy[keys], self._frame[keys])
+
+    @property
+    def empty(self) -> Table:
+        """The columns, with the types that Dask expects of them, and no rows."""
+        return Table(self._frame)
+
+    @property
+    def count(self) -> int:
+        """The number of partitions."""
+        return int(self._partitions.npartitions)
+
+    def first(self, summarise: Callable[[Table], T]) -> T | None:
+        """A summary of the first partition alone, or None if that is empty."""
+        head = PartitionedTable(self._partitions.partitions[0])
+        return head.reduce(summarise, lambda found, _: found, warned=set())
+
+    def reduce(
+        self, summarise: Callable[[Table], T | None], merge: Callable[[T, T], T], warned: set[str]
+    ) -> T | None:
+        """One pass: summarise each partition that has rows, and merge in the partitions' order.
+
+        None stands for no summary. The workers' warnings are raised here, unless already `warned`.
+        """
+        from dask.delayed import delayed
+
+        # As a map over partitions, it is fused with their reading, so they stay where they are.
+        level = self._map(_Task(summarise), self._frame.iloc[:, :0]).to_delayed()
+        combine = delayed(partial(_merged, merge))
+        while len(level) > 1:
+            level = [combine(*level[k : k + _BRANCHES]) for k in range(0, len(level), _BRANCHES)]
+        outcome: _Outcome[T] = level[0].compute()
+        relay(outcome.warnings, warned)
+        return outcome.summary
+
+    def lazily(self, compute: Callable[[Table], Any], like: Any, warned: Collection[str]) -> Any:
+        """A Dask Series or frame, `like` an empty pandas one, of what each partition gives."""
+        return self._map(_LazyTask(compute, like=like, warned=frozenset(warned)), like)
+
+    def _map(self, task: _Task, like: Any) -> Any:
+        return self._partitions.map_partitions(
+            task, meta=like, enforce_metadata=False, token="pylm"
+        )
+
+    @property
+    def _partitions(self) -> Any:
+        if self._lazy is None:
+            raise DataError(
+                "a fit of a Dask frame is pickled without the rows, which are needed here;"
+                " fit it again with update(fit, data=...)"
+            )
+        return self._lazy
+
+    def _keys_of(self, names: Collection[str]) -> list[Any]:
+        keys = [key for key, name in zip(self._keys, self.names, strict=True) if name in names]
+        # Some column must be read, if only to count the rows.
+        return list(dict.fromkeys(keys or self._keys[:1]))
+
+
+def restore_table(names: Sequence[str]) -> PartitionedTable:
+    return PartitionedTable(None, pd.DataFrame(columns=list(names)))
+
+
+def relay(messages: Iterable[str], warned: set[str]) -> None:
+    """Give each warning once, however many partitions and passes raise it."""
+    for message in messages:
+        if message not in warned:
+            warned.add(message)
+            warn(message)
+
+
+class _Outcome(NamedTuple, Generic[T]):
+    summary: T | None
+    warnings: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class _Task:
+    """The work on one partition, under the options that were in force when it was asked for."""
+
+    work: Callable[[Table], Any]
+    scipen: int = field(default_factory=lambda: current().scipen)
+    home: str = _THIS_PROCESS
+    token: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    def __dask_tokenize__(self) -> str:
+        return self.token
+
+    def __call__(self, partition: pd.DataFrame) -> Any:
+        if not len(partition):
+            return _Outcome(None)
+        if self.home != _THIS_PROCESS:
+            options(scipen=self.scipen)  # It decides how a number is spelled as a level.
+        with held_warnings() as messages, np.errstate(all="ignore"):
+            return _Outcome(self.work(Table(partition)), messages)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _LazyTask(_Task):
+    like: Any
+    warned: frozenset[str]
+
+    def __call__(self, partition: pd.DataFrame) -> Any:
+        values, messages = super().__call__(partition)
+        relay(messages, set(self.warned))
+        return self.like if values is None else values
+
+
+def _merged(merge: Callable[[T, T], T], *outcomes: _Outcome[T]) -> _Outcome[T]:
+    total = None
+    with np.errstate(all="ignore"):
+        for summary, _ in outcomes:
+            total = merge_present(merge, total, summary)
+    messages = dict.fromkeys(message for outcome in outcomes for message in outcome.warnings)
+    return _Outcome(total, tuple(messages))
+
+
+def merge_present(merge: Callable[[T, T], T], first: T | None, second: T | None) -> T | None:
+    """Merge two summaries, of which None is none at all."""
+    return second if first is None else first if second is None else merge(first, second)

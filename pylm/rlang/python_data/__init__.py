@@ -1,0 +1,1 @@
+"""Python's arrays, columns and frames as R values, and back."""

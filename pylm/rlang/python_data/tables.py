@@ -1,0 +1,248 @@
+"""A user's `data`, whatever its library, as named R columns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pylm.errors import ArgumentError, DataError, needs_memory
+from pylm.printing.labels import label_text, label_texts
+from pylm.rlang.python_data.arrays import (
+    is_partitioned,
+    library_of,
+    plain_column,
+    snapshot,
+    to_array,
+)
+from pylm.rlang.python_data.columns import to_value
+from pylm.rlang.values.coercion import same_values
+from pylm.rlang.values.kinds import Value
+from pylm.rlang.values.recycling import stretch
+
+
+class Table:
+    """Named columns that later edits by the user cannot reach. Each is converted on first use.
+
+    This class holds a pandas frame; `ColumnTable` holds anything else.
+    """
+
+    #: Whether the rows have labels of the user's, which a Series must then share.
+    is_labelled = True
+    #: Whether these are only the columns that a stored fit kept.
+    is_excerpt = False
+    #: Whether pickling left out columns that the user's table had.
+    is_trimmed = False
+
+    def __init__(self, frame: pd.DataFrame) -> None:
+        self._frame = frame
+        self._keys = frame.columns.tolist()
+        plain = all(type(key) is str for key in self._keys)
+        self._name_columns(self._keys if plain else label_texts(frame.columns))
+
+    def _name_columns(self, names: Iterable[str]) -> None:
+        self.names: tuple[str, ...] = tuple(names)
+        self._positions = dict(zip(self.names, range(len(self.names)), strict=True))
+        self._is_unique = len(self._positions) == len(self.names)
+        self._values: dict[int, Value] = {}
+        self.positions_read: set[int] = set()
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._positions
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Table, (self._frame,)
+
+    @property
+    def index(self) -> pd.Index[Any]:
+        return self._frame.index
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        return self._frame
+
+    def raw(self, position: int) -> object:
+        """A column as the user gave it."""
+        key = self._keys[position]
+        if self._is_unique and type(key) is str:
+            return self._frame[key]
+        return self._frame.iloc[:, position]
+
+    def _array(self, position: int) -> object:
+        # To wrap a column in a Series takes pandas longer than it takes to fit 32 rows of it.
+        unwrapped = getattr(self._frame, "_get_column_array", self.raw)
+        return unwrapped(position)
+
+    def position(self, name: str) -> int:
+        """Where a column is. A name that two different columns share is an error."""
+        last = self._positions[name]
+        for other in () if self._is_unique else self._earlier_copies.get(name, ()):
+            if not same_values(self.at(other), self.at(last)):
+                raise DataError(f"the data have several different columns named '{name}'")
+        return last
+
+    @cached_property
+    def _earlier_copies(self) -> dict[str, list[int]]:
+        copies: dict[str, list[int]] = {}
+        for position, name in enumerate(self.names):
+            if position != self._positions[name]:
+                copies.setdefault(name, []).append(position)
+        return copies
+
+    def at(self, position: int) -> Value:
+        """A column by its place. A dict's entry keeps its own length."""
+        if position not in self._values:
+            self.positions_read.add(position)
+            self._values[position] = to_value(self._array(position), self.names[position])
+        return self._values[position]
+
+    def column(self, name: str) -> Value:
+        """A column with a value for each row."""
+        value = self.at(self.position(name))
+        if len(value) not in (1, len(self)):
+            raise DataError(
+                f"variable lengths differ: '{name}' has {len(value)} values for {len(self)} rows"
+            )
+        return stretch(value, len(self))
+
+    def nested(self, position: int) -> Table | None:
+        """The frame or dict that a dict holds in this place, if it holds one."""
+        return None
+
+    def only(self, names: Iterable[str]) -> Table:
+        """The table without its other columns, as a pickled fit keeps it."""
+        wanted = set(names)
+        kept = [position for position, name in enumerate(self.names) if name in wanted]
+        frame = self._frame.iloc[:, kept].set_axis([self.names[i] for i in kept], axis=1)
+        frame.attrs = {}
+        return Table(frame)
+
+
+class ColumnTable(Table):
+    """Separate columns: a dict's, a Polars frame's or an Arrow table's."""
+
+    def __init__(self, names: Iterable[str], columns: list[Any], rows: int | None = None) -> None:
+        self._name_columns(names)
+        self._columns = columns
+        rows = max(map(_length, columns), default=0) if rows is None else rows
+        labels = (c.index for c in columns if isinstance(c, pd.Series | pd.DataFrame))
+        index = next((index for index in labels if len(index) == rows), None)
+        self.is_labelled = index is not None
+        self._index = pd.RangeIndex(rows) if index is None else index
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        columns = list(map(plain_column, self._columns, self.names))
+        return ColumnTable, (self.names, columns, len(self))
+
+    @property
+    def index(self) -> pd.Index[Any]:
+        return self._index
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        """The entries that are columns or single values, as a pandas frame."""
+        columns = {}
+        for name, column in zip(self.names, self._columns, strict=True):
+            if _length(column) in (1, len(self)) and not is_table(column):
+                array = to_array(plain_column(column, name), name)
+                array = array if len(array) == len(self) else array.repeat(len(self), axis=0)
+                columns[name] = list(array) if array.ndim == 2 else array
+        return pd.DataFrame(columns, index=self._index).infer_objects()
+
+    def raw(self, position: int) -> object:
+        column = self._columns[position]
+        if isinstance(column, pd.Series | pd.DataFrame) and len(column) == len(self):
+            check_aligned(column.index, self._index, self.names[position])
+        return column
+
+    def _array(self, position: int) -> object:
+        return self.raw(position)
+
+    def nested(self, position: int) -> Table | None:
+        if not is_table(self._columns[position]):
+            return None
+        self.positions_read.add(position)
+        return as_table(self.raw(position))
+
+    def only(self, names: Iterable[str]) -> Table:
+        wanted = set(names)
+        kept = [position for position, name in enumerate(self.names) if name in wanted]
+        columns = [self._columns[position] for position in kept]
+        return ColumnTable((self.names[position] for position in kept), columns, len(self))
+
+
+def _length(column: Any) -> int:
+    """A dict may hold anything; what is no column counts as a single value until it is used."""
+    is_single = isinstance(column, str | bytes | Mapping) or getattr(column, "ndim", 1) == 0
+    return len(column) if hasattr(column, "__len__") and not is_single else 1
+
+
+def check_aligned(index: pd.Index[Any], expected: pd.Index[Any], name: str) -> None:
+    if len(index) > 1 and not index.equals(expected):
+        raise DataError(
+            f"the index of '{name}' differs from that of the other variables; reindex it to"
+            " match by label, or use .to_numpy() to match by position"
+        )
+
+
+def is_table(thing: object) -> bool:
+    if isinstance(thing, np.ndarray):
+        return thing.dtype.names is not None
+    if isinstance(thing, pd.DataFrame | Mapping | Table):
+        return True
+    return library_of(thing) in ("polars", "pyarrow") and hasattr(type(thing), "schema")
+
+
+def as_table(data: Any, argument: str = "data") -> Table:
+    if isinstance(data, pd.DataFrame):
+        # A shallow copy is copy-on-write: the user's next edit goes to a copy of their own.
+        return Table(data.copy(deep=False))
+    if isinstance(data, Table):
+        return data
+    if isinstance(data, Mapping):
+        return ColumnTable(map(label_text, data), [snapshot(column) for column in data.values()])
+    if isinstance(data, np.ndarray) and data.dtype.names:
+        return as_table({name: data[name] for name in data.dtype.names})
+    library = library_of(data)
+    if library == "polars" and hasattr(type(data), "get_columns"):
+        return ColumnTable(data.columns, data.clone().get_columns(), data.height)
+    if library == "pyarrow" and hasattr(data, "column_names"):
+        return ColumnTable(data.column_names, data.columns, data.num_rows)
+    if is_partitioned(data):
+        raise needs_memory()
+    hint = "; call .collect() on it" if type(data).__name__ == "LazyFrame" else ""
+    raise ArgumentError(
+        f"'{argument}' must be a data frame or a dict of columns, not {type(data).__name__}{hint}"
+    )
+
+
+class CapturedTable:
+    """A frame or dict of the caller's. It pickles with only the columns that were read."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The other columns leave a gap, so that ``d[, 3]`` still means the same one.
+        table, read = self.table, self.table.positions_read
+        places = range(max(read, default=-1) + 1)
+        names = [table.names[place] if place in read else "" for place in places]
+        columns = [table.raw(place) if place in read else Ellipsis for place in places]
+        return restore_captured, (ColumnTable(names, columns, len(table)), sorted(read))
+
+
+def excerpt(table: Table) -> Table:
+    table.is_excerpt = True
+    return table
+
+
+def restore_captured(table: Table, read: list[int]) -> CapturedTable:
+    table.positions_read.update(read)
+    table.is_trimmed = True
+    return CapturedTable(table)

@@ -1,0 +1,259 @@
+"""R's conversions between kinds of value."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from pylm.errors import DataError
+from pylm.printing.numbers import number_text
+from pylm.rlang.values.collation import sort_text as sort_text
+from pylm.rlang.values.kinds import (
+    Codes,
+    Factor,
+    Logical,
+    Matrix,
+    Numbers,
+    Text,
+    Times,
+    Value,
+    is_missing,
+    kind_of,
+    logical,
+    pick_rows,
+    text,
+)
+from pylm.rlang.values.times import parse_times, time_texts
+
+
+class WrongKind(DataError):
+    """A value is of a kind that cannot stand where it does. The evaluator adds its name."""
+
+    def __init__(self, value: object, needed: str = "numbers") -> None:
+        super().__init__(f"a {kind_of(value)} value stands where {needed} are needed")
+        self.value, self.needed = value, needed
+
+    def __reduce__(self) -> tuple[type[DataError], tuple[str]]:
+        return DataError, (str(self),)
+
+
+def as_numbers(value: Value) -> Numbers:
+    """A value that arithmetic may be done on, as float64."""
+    match value:
+        case np.ndarray():
+            return value
+        case Times():
+            return value.values
+        case Matrix() if value.values.shape[1] == 1:
+            return value.values[:, 0]
+        case Logical():
+            return value.to_numpy(np.float64, na_value=np.nan)
+    raise WrongKind(value)
+
+
+def as_logical(value: Value) -> Logical:
+    if isinstance(value, Logical):
+        return value
+    numbers = as_numbers(value)
+    return logical(numbers != 0, np.isnan(numbers))
+
+
+def as_vector(value: Value) -> Value:
+    """A matrix's cells, column after column; any other value as it is."""
+    if not isinstance(value, Matrix):
+        return value
+    cells = value.values.ravel(order="F")
+    return as_logical(cells) if value.is_logical else cells
+
+
+def as_text(value: Value) -> Text:
+    """R's ``as.character``."""
+    if isinstance(value, Text):
+        return value
+    factor = as_factor(as_vector(value))
+    return Text(factor.codes, factor.levels)
+
+
+def as_factor(value: Value) -> Factor:
+    """The factor that R makes of a value: its distinct values, sorted, are the levels."""
+    match value:
+        case Factor():
+            return value
+        case Text():
+            levels = sort_text(value.labels)
+            return Factor(recode(value.codes, value.labels, levels), levels)
+        case Logical():
+            return Factor(value.to_numpy(np.int8, na_value=-1), ("FALSE", "TRUE"))
+    codes, distinct = pd.factorize(as_numbers(value), sort=True)
+    if isinstance(value, Times) and not value.elapsed:
+        labels = time_texts(replace(value, values=distinct))
+    else:
+        labels = tuple(map(_number_label, distinct.tolist()))
+    # Numbers that agree to 15 digits have one label, and so are one level.
+    levels = tuple(dict.fromkeys(labels))
+    return Factor(recode(codes, labels, levels), levels)
+
+
+def _number_label(number: float) -> str:
+    # Most identifiers and years need no choice of notation.
+    is_plain = number.is_integer() and number % 1000 and abs(number) < 1e15
+    return str(int(number)) if is_plain else number_text(number)
+
+
+def integer_label(label: str) -> str:
+    """R writes the double 100000 as 1e+05, but an integer in full."""
+    return f"{float(label):.0f}" if "e+" in label and abs(float(label)) < 2**31 else label
+
+
+def strings_of(value: Text) -> list[str | None]:
+    labels = (*value.labels, None)
+    return [labels[code] for code in value.codes.tolist()]
+
+
+def relabel(value: Text, change: Callable[[str], str | None]) -> Text:
+    """Change each string, at the cost of one call for each distinct one."""
+    return pick_rows(text(map(change, value.labels)), value.codes)
+
+
+def recode(codes: Codes, labels: Sequence[str], levels: Sequence[str]) -> Codes:
+    """Turn codes into `labels` into codes into `levels`; a label that is no level becomes NA."""
+    if labels == levels:
+        return codes
+    position = {level: code for code, level in enumerate(levels)}
+    return np.array([*(position.get(label, -1) for label in labels), -1], np.int32)[codes]
+
+
+def drop_unused_levels(factor: Factor) -> Factor:
+    """The factor itself when every level occurs."""
+    occurs = np.zeros(len(factor.levels) + 1, bool)
+    # Most factors show all their levels early, which saves a pass over a long column.
+    for codes in (factor.codes[: 20 * len(occurs) + 1000], factor.codes):
+        occurs[codes] = True
+        if occurs[:-1].all():
+            return factor
+    levels = tuple(level for level, used in zip(factor.levels, occurs, strict=False) if used)
+    return replace(factor, codes=recode(factor.codes, factor.levels, levels), levels=levels)
+
+
+def as_times(value: Value, like: Times) -> Times:
+    """Dates, text or counts on the scale of `like`."""
+    if isinstance(value, Times):
+        if value.elapsed != like.elapsed:
+            raise WrongKind(value, f"{kind_of(like)}s")
+        return replace(like, values=value.counted_in(like.unit))
+    if isinstance(value, Text | Factor) and not like.elapsed:
+        return parse_times(as_text(value), like)
+    return replace(like, values=as_numbers(value))
+
+
+def concatenate(values: Sequence[Value]) -> Value:
+    """R's ``c``: the values end to end, as the most general kind among them."""
+    parts = [as_vector(value) for value in values]
+    first = parts[0]
+    if len(parts) == 1:
+        return first
+    if isinstance(first, Times):
+        return replace(first, values=np.concatenate([as_times(p, first).values for p in parts]))
+    factors = [part for part in parts if isinstance(part, Factor)]
+    if len(factors) == len(parts):
+        ordered = all(factor.ordered and factor.levels == factors[0].levels for factor in factors)
+        joined = _join_text([as_text(factor) for factor in factors])
+        return Factor(joined.codes, joined.labels, ordered)
+    parts = [codes_of(part) if isinstance(part, Factor) else part for part in parts]
+    if any(isinstance(part, Text) for part in parts):
+        return _join_text([as_text(part) for part in parts])
+    numbers = np.concatenate([as_numbers(part) for part in parts])
+    return as_logical(numbers) if all(isinstance(p, Logical) for p in parts) else numbers
+
+
+def _join_text(parts: Sequence[Text]) -> Text:
+    position: dict[str, int] = {}
+    codes = []
+    for part in parts:
+        places = [position.setdefault(label, len(position)) for label in part.labels]
+        codes.append(np.array([*places, -1], np.intp)[part.codes])
+    return Text(np.concatenate(codes), tuple(position))
+
+
+def codes_of(factor: Factor) -> Numbers:
+    """A factor's codes as R counts them, from 1."""
+    return np.where(factor.codes < 0, np.nan, factor.codes + 1.0)
+
+
+def fitted_codes(factor: Factor, levels: tuple[str, ...]) -> Numbers:
+    """The codes that a factor's labels had among the `levels` of a fit."""
+    used = drop_unused_levels(factor)
+    if new := set(used.levels).difference(levels):
+        raise DataError(f"factor has new level {min(new)}")
+    return codes_of(Factor(recode(used.codes, used.levels, levels), levels))
+
+
+def same_values(x: Value, y: Value, tolerance: float = 0) -> bool:
+    x, y = as_vector(x), as_vector(y)
+    if isinstance(x, Text | Factor) or isinstance(y, Text | Factor):
+        return strings_of(as_text(x)) == strings_of(as_text(y))
+    return len(x) == len(y) and np.allclose(as_numbers(x), as_numbers(y), tolerance, 0, True)
+
+
+def join_rows(parts: Sequence[Value]) -> Value:
+    """Values of one kind, one below the other."""
+    first = parts[0]
+    if len(parts) == 1:
+        return first
+    if isinstance(first, Matrix):
+        blocks = [part.values for part in parts if isinstance(part, Matrix)]
+        return replace(first, values=np.concatenate(blocks))
+    return concatenate(parts)
+
+
+def conform(value: Value, like: Value, name: str) -> Value:
+    """Read new rows of a variable as it was read when the model was fitted.
+
+    A factor's levels are matched by label; any that are new follow the known ones, unless
+    they would need a place in an order.
+    """
+    if type(value) is not type(like) and is_missing(value).all():
+        return pick_rows(like, np.full(len(value), -1))
+    match like, value:
+        case Factor(), _ if not isinstance(value, Matrix):
+            new = drop_unused_levels(as_factor(value))
+            known = set(like.levels)
+            if isinstance(value, np.ndarray):
+                spelled = (x if x in known else integer_label(x) for x in new.levels)
+                new = replace(new, levels=tuple(spelled))
+            levels = (*like.levels, *(level for level in new.levels if level not in known))
+            if like.ordered and len(levels) > len(known):
+                raise DataError(f"ordered factor '{name}' has new level {levels[len(known)]}")
+            return replace(like, codes=recode(new.codes, new.levels, levels), levels=levels)
+        case Text(), Factor():
+            return as_text(value)
+        case Times(), Times() if like.elapsed == value.elapsed:
+            return _conform_times(value, like, name)
+        case Matrix(), Matrix() | np.ndarray():
+            return _conform_matrix(value, like, name)
+        case np.ndarray(), Matrix() if value.values.shape[1] == 1:
+            return as_numbers(value)
+    if kind_of(value) != kind_of(like):
+        raise DataError(
+            f"variable '{name}' was fitted as {kind_of(like)} but is {kind_of(value)} here"
+        )
+    return value
+
+
+def _conform_times(value: Times, like: Times, name: str) -> Times:
+    if (value.zone is None) != (like.zone is None):
+        fitted, here = ("without", "one") if like.zone is None else ("with", "none")
+        raise DataError(f"variable '{name}' was fitted {fitted} a time zone but has {here} here")
+    return as_times(value, like)
+
+
+def _conform_matrix(value: Matrix | Numbers, like: Matrix, name: str) -> Matrix:
+    matrix = value if isinstance(value, Matrix) else Matrix(value[:, None])
+    fitted, given = like.values.shape[1], matrix.values.shape[1]
+    if fitted != given:
+        raise DataError(f"variable '{name}' was fitted with {fitted} columns but has {given} here")
+    old, new = like.column_names, matrix.column_names
+    if old and new and old != new and len(set(old)) == fitted and set(old) == set(new):
+        return replace(like, values=matrix.values[:, [new.index(column) for column in old]])
+    return replace(like, values=matrix.values)

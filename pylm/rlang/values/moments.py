@@ -1,0 +1,35 @@
+"""Sums, means and products about the mean, added up in extended precision as R does."""
+
+import numpy as np
+
+from pylm.rlang.values.kinds import Numbers
+
+# Up to this length, sums run in R's order and so end in R's last bit. Longer ones go pairwise,
+# which is faster and at least as accurate.
+_SHORT = 4096
+_Long = np.longdouble
+
+
+def total(numbers: np.ndarray) -> np.longdouble:
+    if 0 < len(numbers) <= _SHORT:
+        return _Long(np.add.accumulate(numbers, dtype=_Long)[-1])
+    return _Long(np.add.reduce(numbers, dtype=_Long))
+
+
+def mean_of(numbers: Numbers) -> np.longdouble:
+    count = len(numbers)
+    if not count:
+        return _Long(np.nan)
+    rough = total(numbers) / count
+    if count > _SHORT or not np.isfinite(rough):
+        return rough
+    return rough + total(numbers - rough) / count
+
+
+def deviations(numbers: Numbers) -> np.ndarray:
+    centre = float(mean_of(numbers))
+    return numbers - (centre if len(numbers) > _SHORT else _Long(centre))
+
+
+def sum_of_products(x: np.ndarray, y: np.ndarray) -> np.longdouble:
+    return total(x * y) if len(x) <= _SHORT else _Long(np.add.reduce(x * y))
