@@ -14,6 +14,8 @@ from pylm.distributions.tails import LOG_REMOTE_PROBABILITY, log_tail, search_qu
 _HUGE = 1e150
 # Nearer to 0 than this, the noncentral density is closer to its value at 0 than can be worked out.
 _NEARLY_ZERO = 1e-8
+# With more degrees of freedom than this, the quantiles are the normal's to the last digit.
+_NORMAL_DF = 1e20
 
 
 @elementwise
@@ -56,7 +58,7 @@ def qt(
     2.364624
     """
     tail, logged, lower = smaller_tail(p, lower_tail, log_p)
-    distance = np.abs(special.stdtrit(df, tail))
+    distance = _distance_to(tail, df)
     remote = (logged < LOG_REMOTE_PROBABILITY) | (distance > _HUGE)
     distance = amend(
         distance, remote, functools.partial(search_quantile, _log_tail), logged, False, df
@@ -73,6 +75,12 @@ def qt(
         )
         quantile = np.where(ncp == 0, quantile, noncentral)
     return only_if(df > 0, overrule(quantile, logged == -np.inf, sign * np.inf))
+
+
+def _distance_to(tail: Numbers, df: Numbers) -> Numbers:
+    # Before SciPy 1.17 stdtrit keeps only 11 digits, fewer than confint() can print.
+    odds = special.betainccinv(0.5, df / 2, 2 * tail) / special.betaincinv(df / 2, 0.5, 2 * tail)
+    return overrule(np.sqrt(df * odds), df > _NORMAL_DF, np.abs(special.ndtri(tail)))
 
 
 def _log_density(x: Numbers, df: Numbers) -> Numbers:
