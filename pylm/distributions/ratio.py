@@ -50,9 +50,9 @@ def quantile(
     """The point that cuts off `tail`, whose logarithm is `logged`, below it or above it."""
     x = amend(np.nan, df2 == np.inf, _chi_squared_quantile, tail, lower, df1)
     x = amend(x, df2 < np.inf, _beta_quantile, tail, lower, df1, df2)
-    unsolved = (logged < LOG_REMOTE_PROBABILITY) | (ncp > 0) | ~(x > 1e-300) | (x > 1e300)
+    unsolved = (logged < LOG_REMOTE_PROBABILITY) | (ncp > 0) | np.isnan(x) | (x <= 1e-300)
     search = functools.partial(search_quantile, functools.partial(probability, log=True))
-    unsolved = unsolved | _defeats_series(x, df1, df2)
+    unsolved = unsolved | (x > 1e300) | _defeats_series(x, df1, df2)
     x = amend(x, unsolved & np.isfinite(logged + df1), search, logged, lower, df1, df2, ncp)
     x = overrule(overrule(x, df1 == np.inf, np.inf), logged == -np.inf, np.where(lower, 0, np.inf))
     return np.where(np.isnan(tail + ncp), np.nan, x)

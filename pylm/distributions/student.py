@@ -78,7 +78,7 @@ def qt(
 
 
 def _distance_to(tail: Numbers, df: Numbers) -> Numbers:
-    # Before SciPy 1.17 stdtrit keeps only 11 digits, fewer than confint() can print.
+    # In SciPy 1.14 stdtrit keeps only 11 digits, fewer than confint() can print.
     odds = special.betainccinv(0.5, df / 2, 2 * tail) / special.betaincinv(df / 2, 0.5, 2 * tail)
     return overrule(np.sqrt(df * odds), df > _NORMAL_DF, np.abs(special.ndtri(tail)))
 

@@ -143,7 +143,7 @@ def _of_frame(
         known = np.arange(len(frame)) if frame.rows is None else frame.rows
         names = frame.row_names() if isinstance(rows.value, Text) else None
         picked = positions(site.all_rows(rows), len(frame), names)
-        frame = replace(frame, rows=np.append(known, -1)[picked])
+        frame = replace(frame, rows=np.append(known, [-1])[picked])
     if columns is not None:
         subscript = site.all_rows(columns)
         chosen = column_positions(subscript, len(frame.places), frame.names)

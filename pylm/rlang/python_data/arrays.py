@@ -104,7 +104,7 @@ def _from_polars(series: Any) -> Any:
             labels = series.dtype.categories.to_list()
         else:
             labels = strings.drop_nulls().unique().to_list()
-        codes = strings.replace_strict(labels, range(len(labels)), default=-1, return_dtype=int)
+        codes = strings.replace_strict(labels, range(len(labels)), default=-1).cast(int)
         factor = Factor(codes.to_numpy(), tuple(labels))
         if kind == "Categorical":  # Its categories have no order of their own.
             factor = as_factor(Text(factor.codes, factor.levels))

@@ -146,7 +146,7 @@ def pick_rows(value: V, rows: Codes) -> V:
     """As `take_rows`, but the position -1 gives NA."""
     match value:
         case Text() | Factor():
-            return cast(V, replace(value, codes=np.append(value.codes, -1)[rows]))
+            return cast(V, replace(value, codes=np.append(value.codes, [-1])[rows]))
         case Matrix() | Times():
             return cast(V, replace(value, values=pick_rows(value.values, rows)))
     return cast(V, pd.api.extensions.take(cast(Any, value), rows, allow_fill=True))
