@@ -27,7 +27,7 @@ def run(tmp_path, monkeypatch, capsys):
 
 
 # Older matplotlib calls pyparsing by names that it has deprecated.
-@pytest.mark.filterwarnings("error", "ignore::DeprecationWarning:matplotlib")
+@pytest.mark.filterwarnings("error", "ignore::DeprecationWarning:matplotlib|pyparsing")
 @pytest.mark.parametrize("name", PORTED)
 def test_a_ported_analysis_prints_what_r_does(run, name):
     assert run(name) == (TWINS / f"{name}.txt").read_text("utf-8")
