@@ -22,15 +22,21 @@ from pylm.syntax.formulas import Formula, formula_text
 from pylm.syntax.parser import parse
 
 
-def checked_level(level: object) -> float:
+def checked_level(level: object, name: str = "level") -> float:
     if not (isinstance(level, float | Real) and 0 < float(level) < 1):
-        raise ArgumentError(f"'level' must be a number between 0 and 1, not {level!r}")
+        raise ArgumentError(f"'{name}' must be a number between 0 and 1, not {level!r}")
     return float(level)
 
 
 def checked_number(name: str, value: object) -> float:
     if not (isinstance(value, float | int | Real) and 0 <= float(value) < math.inf):
         raise ArgumentError(f"'{name}' must be a number, zero or more, not {value!r}")
+    return float(value)
+
+
+def checked_positive(name: str, value: object) -> float:
+    if not (isinstance(value, float | Real) and float(value) > 0):
+        raise ArgumentError(f"'{name}' must be a number above zero, not {value!r}")
     return float(value)
 
 

@@ -15,7 +15,7 @@ from pylm.models.aov import AnalysisOfVariance
 from pylm.models.fit import Fit, LeastSquaresFit
 from pylm.models.glm.model import GeneralisedModel
 from pylm.models.lm import LinearModel, MultipleResponses
-from pylm.models.rq import MultipleQuantiles
+from pylm.models.several import SeveralFits
 from pylm.printing.labels import matrix_frame, named_vector
 
 T = TypeVar("T", covariant=True)
@@ -60,7 +60,7 @@ def fitted(fit: HasFittedValues[T]) -> T:
 
 @overload
 def residuals(  # type: ignore[overload-overlap]
-    fit: MultipleResponses | MultipleQuantiles, type: str | None = ...
+    fit: SeveralFits[Any], type: str | None = ...
 ) -> pd.DataFrame: ...
 @overload
 def residuals(fit: Fit, type: Literal["partial"]) -> pd.DataFrame: ...  # type: ignore[overload-overlap]
@@ -111,26 +111,30 @@ def deviance(fit: Fit) -> float:
 
 
 def sigma(fit: Fit) -> float:
-    """The residual standard deviation.
+    """The residual standard deviation, which for `glm` is the root of the dispersion.
 
     >>> rprint(sigma(lm("mpg ~ wt", data=mtcars)))
     [1] 3.045882
     """
-    if isinstance(fit, LinearModel):
+    if isinstance(fit, LeastSquaresFit):
         return fit.scale
     df = _field(fit, "df_residual", "sigma")
     root: float = (deviance(fit) / df) ** 0.5 if df else math.nan
     return root
 
 
-def vcov(fit: Fit, complete: bool = True) -> pd.DataFrame:
+def vcov(fit: Fit, complete: bool | None = None) -> pd.DataFrame:
     """The covariance matrix of the coefficients; `complete` keeps aliased ones, as NaN.
+
+    That is the default, except for `aov`.
 
     >>> rprint(vcov(lm("mpg ~ wt", data=mtcars)))
                 (Intercept)        wt
     (Intercept)    3.525484 -1.005693
     wt            -1.005693  0.312594
     """
+    if complete is None:
+        complete = not isinstance(fit, AnalysisOfVariance)
     matrix: pd.DataFrame = vcov_verb(fit, complete)
     return matrix
 

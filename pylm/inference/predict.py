@@ -15,15 +15,15 @@ import pandas as pd
 from pylm.design.frames import ModelFrame
 from pylm.design.missing import action_name, missing_values_error
 from pylm.errors import ArgumentError, match_choice, warn
-from pylm.inference.arguments import checked_level, positions_of, row_values
+from pylm.inference.arguments import checked_level, checked_positive, positions_of, row_values
 from pylm.inference.dispatch import Verb
 from pylm.inference.prediction import Noise, Prediction, Wanted, predict_rows
 from pylm.linalg.blocks import Array
 from pylm.models.fit import Fit, LeastSquaresFit, LinearFit
 from pylm.models.glm.model import GeneralisedModel
-from pylm.models.lm import LinearModel, MultipleResponses
+from pylm.models.lm import LinearModel
 from pylm.models.nls.model import NonlinearModel
-from pylm.models.rq import MultipleQuantiles
+from pylm.models.several import SeveralFits
 from pylm.rlang.python_data.tables import as_table
 from pylm.rlang.values.coercion import as_numbers
 from pylm.rlang.values.kinds import Factor, Text
@@ -75,7 +75,7 @@ def predict(
     interval: Literal["none"] = ..., **options: Any,
 ) -> Prediction[Vector, Vector]: ...
 @overload
-def predict(fit: MultipleResponses | MultipleQuantiles, newdata: object = ...) -> pd.DataFrame: ...
+def predict(fit: SeveralFits[Any], newdata: object = ...) -> pd.DataFrame: ...
 @overload
 def predict(fit: LinearFit | NonlinearModel, newdata: object = ...) -> Vector: ...
 @overload
@@ -104,8 +104,8 @@ def _predict_linear(fit: LinearFit, newdata: object) -> pd.Series[float]:
     return frame.by_row(fit.linear_predictor(frame))
 
 
-@predict_verb.register(MultipleResponses)
-def _predict_each(fit: MultipleResponses, newdata: object) -> pd.DataFrame:
+@predict_verb.register(SeveralFits)
+def _predict_each(fit: SeveralFits[Any], newdata: object) -> pd.DataFrame:
     return fit.side_by_side([predict(each, newdata) for each in fit.fits])
 
 
@@ -133,10 +133,10 @@ def _predict_lm(
         match_choice("interval", interval, ("none", "confidence", "prediction")),
         checked_level(level),
         _chosen_terms(fit, kind, terms),
-        None if scale is None else _positive("scale", scale),
-        None if scale is None else _positive("df", df),
+        None if scale is None else checked_positive("scale", scale),
+        None if scale is None else checked_positive("df", df),
         match_choice("rankdeficient", rankdeficient, _RANK_DEFICIENT),
-        _positive("tol", tol),
+        checked_positive("tol", tol),
     )
     frame = _rows(fit, newdata, na_action)
     if wanted.interval != "prediction":
@@ -161,7 +161,7 @@ def _predict_glm(
         kind,
         _flag("se_fit", se_fit),
         terms=_chosen_terms(fit, kind, terms),
-        scale=None if dispersion is None else math.sqrt(_positive("dispersion", dispersion)),
+        scale=None if dispersion is None else math.sqrt(checked_positive("dispersion", dispersion)),
         rankdeficient=match_choice("rankdeficient", rankdeficient, _RANK_DEFICIENT),
     )
     return predict_rows(fit, _rows(fit, newdata, na_action), wanted)
@@ -190,12 +190,6 @@ def _flag(argument: str, value: object) -> bool:
             ' as in interval="confidence"'
         )
     return bool(value)
-
-
-def _positive(argument: str, value: object) -> float:
-    if not (isinstance(value, float | Real) and float(value) > 0):
-        raise ArgumentError(f"'{argument}' must be a number above zero, not {value!r}")
-    return float(value)
 
 
 def _future_variance(

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from numbers import Real
-from typing import Any, Self, cast
+from typing import Self, cast
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,8 @@ from pylm.linalg.least_squares import least_squares
 from pylm.linalg.panels import linear_predictor
 from pylm.models.fit import Fit, LeastSquaresFit, fit_model
 from pylm.models.request import Request, check_numeric_response, numeric_block, numeric_response
-from pylm.printing.labels import matrix_frame, named_vector
+from pylm.models.several import SeveralFits
+from pylm.printing.labels import named_vector
 from pylm.printing.matrices import layout_matrix
 from pylm.printing.numbers import format_numbers
 from pylm.printing.report import report_digits
@@ -180,12 +181,10 @@ def _of_exact_fit(frame: ModelFrame, errors: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MultipleResponses(Fit):
+class MultipleResponses(SeveralFits[LinearModel]):
     """The result of `lm` on ``cbind(...)``: a `LinearModel` for each response, in `fits`."""
 
     function = "lm"
-    names: tuple[str, ...]
-    fits: tuple[LinearModel, ...]
 
     @classmethod
     def estimate(cls, request: Request) -> Self:
@@ -206,30 +205,8 @@ class MultipleResponses(Fit):
         return cls(origin, frame, names, tuple(alone))
 
     @property
-    def coefficients(self) -> pd.DataFrame:
-        estimates = np.column_stack([fit.estimates for fit in self.fits])
-        return matrix_frame(estimates, self.fits[0].design.column_names, self.names)
-
-    @property
-    def residuals(self) -> pd.DataFrame:
-        return self.side_by_side([fit.residuals for fit in self.fits])
-
-    @property
-    def fitted_values(self) -> pd.DataFrame:
-        return self.side_by_side([fit.fitted_values for fit in self.fits])
-
-    @property
     def rank(self) -> int:
         return self.fits[0].rank
-
-    @property
-    def df_residual(self) -> int:
-        return self.fits[0].df_residual
-
-    def side_by_side(self, columns: list[pd.Series[Any]]) -> pd.DataFrame:
-        if not all(isinstance(column, pd.Series) for column in columns):
-            raise needs_memory()
-        return matrix_frame(np.column_stack(columns), columns[0].index, self.names)
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         table = self.coefficients

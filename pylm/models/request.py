@@ -7,9 +7,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-import numpy as np
-import pandas as pd
-
 from pylm.design.designs import Design, learn_design
 from pylm.design.encodings import read_contrasts
 from pylm.design.frames import ModelFrame, build_frame
@@ -20,6 +17,7 @@ from pylm.errors import ArgumentError, DataError, FormulaError
 from pylm.linalg.blocks import Block
 from pylm.rlang.environment import Environment
 from pylm.rlang.partitioned.table import PartitionedTable, as_data
+from pylm.rlang.python_data.arrays import snapshot
 from pylm.rlang.python_data.tables import Table
 from pylm.rlang.values.kinds import Factor, Numbers, Text, is_missing, kind_of
 from pylm.syntax.formulas import formula_text
@@ -67,7 +65,7 @@ class Request:
     ) -> None:
         self.inherits_contrasts = inherits_contrasts
         self.call = call
-        self.arguments = {name: _snapshot(name, value) for name, value in arguments.items()}
+        self.arguments = {name: _kept(name, value) for name, value in arguments.items()}
         self.table: Table | None = self.arguments.get("data")
         self.environment = Environment(self.table, caller, captured)
 
@@ -159,19 +157,15 @@ def numeric_response(frame: ModelFrame) -> Numbers:
     return responses[0]
 
 
-def _snapshot(name: str, value: Any) -> Any:
+def _kept(name: str, value: Any) -> Any:
+    """An argument as a fit keeps it, safe from the user's later edits."""
     if name == "formula":
         return formula_text(value)
     if value is None:
         return None
     if name == "data":
         return as_data(value)
-    if isinstance(value, str | float | int):
-        return value
-    if isinstance(value, dict):
-        return {key: _snapshot("", member) for key, member in value.items()}
-    copied = (np.ndarray, list, pd.Series, pd.DataFrame)
-    return value.copy() if isinstance(value, copied) else value
+    return value if isinstance(value, str | float | int) else snapshot(value)
 
 
 def _why_empty(frame: ModelFrame) -> str:

@@ -16,9 +16,9 @@ from pylm.linalg.blocks import Array
 from pylm.linalg.panels import design_matrix
 from pylm.linalg.quantile import solve_quantile
 from pylm.linalg.triangle import column_norms, reveal_rank, upper_triangle
-from pylm.models.fit import Fit, LinearFit, fit_model
+from pylm.models.fit import LinearFit, fit_model
 from pylm.models.request import Request, numeric_response
-from pylm.printing.labels import matrix_frame
+from pylm.models.several import SeveralFits
 from pylm.printing.matrices import format_matrix
 from pylm.printing.numbers import format_numbers, r_round
 from pylm.printing.vectors import format_vector
@@ -111,7 +111,8 @@ class QuantileModel(LinearFit):
             fits.append(cls(request.origin(), frame, design, solution.coefficients, tau, errors))
         if len(fits) == 1:
             return fits[0]
-        return cast(Self, MultipleQuantiles(request.origin(), frame, tuple(fits)))
+        names = tuple(f"tau= {text}" for text in format_numbers(r_round(np.array(taus), 3)))
+        return cast(Self, MultipleQuantiles(request.origin(), frame, names, tuple(fits)))
 
     def weighted_arrays(self) -> tuple[Array, Array]:
         """The design matrix and the response, each row multiplied by its weight."""
@@ -140,11 +141,10 @@ class QuantileModel(LinearFit):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MultipleQuantiles(Fit):
+class MultipleQuantiles(SeveralFits[QuantileModel]):
     """The result of `rq` with several `tau`: a `QuantileModel` for each, in `fits`."""
 
     function = "rq"
-    fits: tuple[QuantileModel, ...]
 
     @classmethod
     def estimate(cls, request: Request) -> Self:
@@ -155,28 +155,8 @@ class MultipleQuantiles(Fit):
         return np.array([fit.tau for fit in self.fits])
 
     @property
-    def coefficients(self) -> pd.DataFrame:
-        return self.side_by_side([fit.coefficients for fit in self.fits])
-
-    @property
-    def residuals(self) -> pd.DataFrame:
-        return self.side_by_side([fit.residuals for fit in self.fits])
-
-    @property
-    def fitted_values(self) -> pd.DataFrame:
-        return self.side_by_side([fit.fitted_values for fit in self.fits])
-
-    @property
-    def df_residual(self) -> int:
-        return self.fits[0].df_residual
-
-    @property
     def rho(self) -> Array:
         return np.array([fit.rho for fit in self.fits])
-
-    def side_by_side(self, columns: list[pd.Series[Any]]) -> pd.DataFrame:
-        names = [f"tau= {text}" for text in format_numbers(r_round(self.tau, 3))]
-        return matrix_frame(np.column_stack(columns), columns[0].index, names)
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         table = self.coefficients

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -30,6 +30,7 @@ from pylm.models.glm.model import GeneralisedModel
 from pylm.models.lm import LinearModel
 from pylm.printing.anova_table import AnovaTable
 from pylm.syntax.deparse import deparse_lines
+from pylm.syntax.tree import Expr
 
 anova_verb = Verb("anova")
 
@@ -59,13 +60,17 @@ def anova(fit: Fit, /, *others: Fit, **options: Any) -> AnovaTable:
     return table
 
 
-def comparison_table(title: str, fits: Sequence[Fit], columns: Columns) -> AnovaTable:
+def comparison_table(
+    title: str,
+    fits: Sequence[Fit],
+    columns: Columns,
+    spell: Callable[[Expr], str] = lambda formula: "\n".join(deparse_lines(formula)),
+) -> AnovaTable:
     """A row for each fit, under a list of their formulas."""
     numbers = [str(number) for number in range(1, len(fits) + 1)]
-    formulas = ("\n".join(deparse_lines(fit.formula.expr)) for fit in fits)
     models = (
-        f"Model {number:>{len(numbers[-1])}}: {formula}"
-        for number, formula in zip(numbers, formulas, strict=True)
+        f"Model {number:>{len(numbers[-1])}}: {spell(fit.formula.expr)}"
+        for number, fit in zip(numbers, fits, strict=True)
     )
     return anova_table(columns, numbers, (title, "\n".join(models)))
 
@@ -123,7 +128,10 @@ def _glm_anova(
     is_fixed = largest.family.has_fixed_dispersion
     is_known = is_fixed or dispersion is not None
     test = ("Chisq" if is_known else "F") if test is None else chosen_test(test, _TESTS)
-    scale = largest.dispersion if dispersion is None else checked_number("dispersion", dispersion)
+    if dispersion is not None:
+        scale = checked_number("dispersion", dispersion)
+    else:
+        scale = math.nan if test == "none" else largest.dispersion
     if test == "F" and is_fixed:
         warn(f"using F test with a '{largest.family.family}' family is inappropriate")
     if others:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from itertools import product
-from numbers import Real
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ import pandas as pd
 from pylm.design.encodings import Categorical
 from pylm.distributions.studentised_range import range_quantile, range_tail
 from pylm.errors import ArgumentError, FitError, LimitError, did_you_mean, warn
+from pylm.inference.arguments import checked_level
 from pylm.inference.comparison.scopes import Term, term_sets
 from pylm.inference.dispatch import refuse
 from pylm.linalg.blocks import Array
@@ -76,8 +76,7 @@ def TukeyHSD(
     """
     if not isinstance(fit, LinearModel):
         refuse("TukeyHSD", fit)
-    if not (isinstance(conf_level, float | Real) and 0 < conf_level < 1):
-        raise ArgumentError(f"'conf_level' must be between 0 and 1, not {conf_level!r}")
+    conf_level = checked_level(conf_level, "conf_level")
     if fit.origin.arguments["weights"] is not None:
         raise ArgumentError("TukeyHSD() does not apply to a fit with 'weights'")
     if not fit.df_residual:

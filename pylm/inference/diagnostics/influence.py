@@ -17,7 +17,6 @@ from pylm.linalg.blocks import Array
 from pylm.linalg.leverage import covariance_root, squared_lengths
 from pylm.linalg.panels import map_panels
 from pylm.models.fit import Fit
-from pylm.models.glm.links import EPSILON
 from pylm.models.glm.model import GeneralisedModel
 from pylm.models.lm import LinearModel
 
@@ -59,7 +58,7 @@ class Influence:
         hat = squared_lengths(fit.design.layout, fit.block(), covariance_root(fit.triangle))
         if self.weights is not None:
             hat *= self.weights
-        rounding = 10 * EPSILON * (fit.rank + fit.triangle.inflation.sum())
+        rounding = 10 * np.finfo(float).eps * (fit.rank + fit.triangle.inflation.sum())
         hat[hat >= 1 - rounding] = 1.0
         return hat
 

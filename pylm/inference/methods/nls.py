@@ -6,20 +6,19 @@ import numpy as np
 import pandas as pd
 
 from pylm.errors import ArgumentError, FitError, match_choice
-from pylm.inference.comparison.anova import VARIANCE_TITLE, anova_verb
+from pylm.inference.comparison.anova import VARIANCE_TITLE, anova_verb, comparison_table
 from pylm.inference.comparison.comparable import check_comparable
-from pylm.inference.comparison.deviance_tests import anova_table, f_test, falls
+from pylm.inference.comparison.deviance_tests import f_test, falls
 from pylm.inference.extract import residuals_verb, vcov_verb
 from pylm.inference.likelihood import LogLikelihood, logLik_verb, normal_log_likelihood
 from pylm.inference.predict import predict_verb
 from pylm.inference.summaries.nls import covariance
-from pylm.inference.uncertainty.confint import Parm, confint_verb, interval_table, tails
+from pylm.inference.uncertainty.confint import Parm, as_profiled, confint_verb, interval_table
 from pylm.inference.uncertainty.nls_profile import Profile
 from pylm.models.lm import LinearModel
 from pylm.models.nls.model import NonlinearModel
 from pylm.printing.anova_table import AnovaTable
-from pylm.printing.labels import matrix_frame, named_vector, rows_index
-from pylm.printing.numbers import number_text, r_round
+from pylm.printing.labels import named_vector, rows_index
 from pylm.rlang.evaluator import replay
 from pylm.rlang.python_data.tables import as_table
 from pylm.rlang.values.coercion import as_numbers
@@ -67,13 +66,8 @@ def _anova(fit: NonlinearModel, *others: NonlinearModel | LinearModel) -> AnovaT
     with np.errstate(all="ignore"):
         statistic, p = f_test(fall, falls(df), squares[larger] / df[larger], df[larger])
     columns = {"Res.Df": df, "Res.Sum Sq": squares, "Df": falls(df), "Sum Sq": fall}
-    numbers = [str(number) for number in range(1, len(fits) + 1)]
-    models = "\n".join(
-        f"Model {number:>{len(numbers[-1])}}: {variable_label(each.formula.expr)}"
-        for number, each in zip(numbers, fits, strict=True)
-    )
     columns |= {"F value": statistic, "Pr(>F)": p}
-    return anova_table(columns, numbers, (VARIANCE_TITLE, models))
+    return comparison_table(VARIANCE_TITLE, fits, columns, variable_label)
 
 
 @confint_verb.register(NonlinearModel)
@@ -81,7 +75,4 @@ def _confint(fit: NonlinearModel, parm: Parm, level: float) -> pd.DataFrame | pd
     if not fit.convInfo.isConv:
         raise FitError(f"a fit that did not converge has no profile: {fit.convInfo.stopMessage}")
     table = interval_table(fit.names, parm, level, lambda j: Profile(fit, j).interval(level))
-    labels = [f"{number_text(percent)}%" for percent in r_round(100 * tails(level), 1)]
-    if len(table) == 1:
-        return named_vector(table.to_numpy(copy=True)[0], labels)
-    return matrix_frame(table.to_numpy(copy=True), table.index, labels)
+    return as_profiled(table, level, "%")

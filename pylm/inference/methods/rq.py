@@ -14,7 +14,7 @@ from pylm.inference.predict import predict_verb
 from pylm.inference.summaries.rq import summarise_rq
 from pylm.inference.uncertainty.confint import Parm, confint_verb, tails, wald_intervals
 from pylm.linalg.panels import design_matrix
-from pylm.models.rq import MultipleQuantiles, QuantileModel
+from pylm.models.rq import QuantileModel
 
 
 @confint_verb.register(QuantileModel)
@@ -55,8 +55,3 @@ def _predict_rq(
     reach = qt(tails(checked_level(level))[1], fit.df_residual) * np.sqrt(variances)
     table = np.column_stack([centre, centre - reach, centre + reach])
     return frame.by_row(table, ("fit", "lower", "higher"))
-
-
-@predict_verb.register(MultipleQuantiles)
-def _predict_quantiles(fit: MultipleQuantiles, newdata: object) -> pd.DataFrame:
-    return fit.side_by_side([predict_verb(each, newdata) for each in fit.fits])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from pylm.errors import ArgumentError
+from pylm.inference.arguments import checked_positive
 from pylm.inference.summaries.wald import CoefficientSummary, fit_table
 from pylm.models.glm.families import Family
 from pylm.models.glm.model import GeneralisedModel
@@ -19,10 +19,10 @@ from pylm.printing.text import pad_all
 def summarise_glm(
     fit: GeneralisedModel, dispersion: float | None = None, correlation: bool = False
 ) -> GeneralisedSummary:
-    if dispersion is not None and not dispersion > 0:
-        raise ArgumentError(f"'dispersion' must be above zero, not {dispersion!r}")
     df = fit.scale_df if dispersion is None else math.inf
-    dispersion = fit.dispersion if dispersion is None else dispersion
+    dispersion = (
+        fit.dispersion if dispersion is None else checked_positive("dispersion", dispersion)
+    )
     table = fit_table(fit, math.sqrt(dispersion), df)
     return GeneralisedSummary(fit, table, correlation, dispersion)
 

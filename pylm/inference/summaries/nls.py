@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from pylm.inference.summaries.base import FitSummary
 from pylm.inference.summaries.wald import lower_correlations, wald_table
 from pylm.linalg.blocks import Array
 from pylm.models.nls.model import NonlinearModel
@@ -14,16 +15,20 @@ from pylm.models.nls.solver import Convergence
 from pylm.printing.coefficients import format_coefficients
 from pylm.printing.labels import matrix_frame
 from pylm.printing.numbers import format_number, signif
-from pylm.printing.report import Report, report_digits
+from pylm.printing.report import report_digits
 from pylm.syntax.formulas import Formula
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class NonlinearSummary(Report):
+class NonlinearSummary(FitSummary):
     """The result of `summary` on a fit from `nls`."""
 
+    field_names = (
+        *FitSummary.field_names,
+        *("convInfo", "correlation", "cov_unscaled", "df", "formula", "parameters", "residuals"),
+        "sigma",
+    )
     fit: NonlinearModel
-    coefficients: pd.DataFrame
     shows_correlation: bool
 
     @property
@@ -33,10 +38,6 @@ class NonlinearSummary(Report):
     @property
     def formula(self) -> Formula:
         return self.fit.formula
-
-    @property
-    def call(self) -> Formula:
-        return self.fit.call
 
     @property
     def convInfo(self) -> Convergence:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from pylm.distributions import dnorm, qnorm
 from pylm.errors import FitError, match_choice, warn
+from pylm.inference.summaries.base import FitSummary
 from pylm.inference.summaries.wald import wald_table
 from pylm.linalg.blocks import Array
 from pylm.linalg.quantile import solve_quantile
@@ -20,7 +21,6 @@ from pylm.printing.matrices import layout_matrix
 from pylm.printing.numbers import format_number, format_numbers, r_round
 from pylm.printing.report import Report
 from pylm.settings import current
-from pylm.syntax.formulas import Formula
 
 _EPSILON = float(np.finfo(float).eps)
 
@@ -56,17 +56,13 @@ def summarise_quantiles(
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class QuantileSummary(Report):
+class QuantileSummary(FitSummary):
     """quantreg's ``summary.rq``. `scale` is the mean density of the response at the quantile."""
 
+    field_names = (*FitSummary.field_names, "cov", "rdf", "scale", "tau")
     fit: QuantileModel
-    coefficients: pd.DataFrame
     cov: pd.DataFrame
     scale: float
-
-    @property
-    def call(self) -> Formula:
-        return self.fit.call
 
     @property
     def tau(self) -> float:

@@ -9,11 +9,12 @@ import pandas as pd
 
 from pylm.distributions import qnorm
 from pylm.inference.arguments import checked_level
+from pylm.inference.summaries.base import FitSummary
 from pylm.inference.uncertainty.confint import Parm, interval_table
 from pylm.models.theil_sen import TheilSenLine
 from pylm.printing.matrices import format_matrix
 from pylm.printing.numbers import format_number
-from pylm.printing.report import Report, report_digits
+from pylm.printing.report import report_digits
 from pylm.printing.text import counted
 
 
@@ -34,11 +35,11 @@ def residual_mad(fit: TheilSenLine) -> float:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LineSummary(Report):
+class LineSummary(FitSummary):
     """`sigma` is the median absolute residual, scaled to estimate a normal standard deviation."""
 
+    field_names = (*FitSummary.field_names, "sigma")
     fit: TheilSenLine
-    coefficients: pd.DataFrame
     sigma: float
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:

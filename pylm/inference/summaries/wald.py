@@ -10,14 +10,13 @@ import numpy as np
 import pandas as pd
 
 from pylm.distributions.student import two_sided_tail
+from pylm.inference.summaries.base import FitSummary
 from pylm.linalg.blocks import Array
 from pylm.models.fit import LeastSquaresFit
 from pylm.printing.coefficients import format_coefficients
 from pylm.printing.labels import matrix_frame, named_vector
 from pylm.printing.matrices import layout_matrix
 from pylm.printing.numbers import format_numbers, r_round
-from pylm.printing.record import Record
-from pylm.syntax.formulas import Formula
 from pylm.syntax.terms import Terms
 
 _T_COLUMNS = ("Estimate", "Std. Error", "t value", "Pr(>|t|)")
@@ -42,22 +41,18 @@ def fit_table(fit: LeastSquaresFit, scale: float, df: float) -> pd.DataFrame:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CoefficientSummary(Record):
+class CoefficientSummary(FitSummary):
     """What the summaries of `lm` and `glm` share."""
 
     field_names = (
-        *("aliased", "call", "coefficients", "correlation", "cov_unscaled", "df", "terms"),
+        *FitSummary.field_names,
+        *("aliased", "correlation", "cov_unscaled", "df", "terms"),
         *("residuals", "sigma", "r_squared", "adj_r_squared", "fstatistic"),
         *("aic", "cov_scaled", "deviance", "deviance_resid", "df_null", "df_residual"),
         *("dispersion", "family", "iter", "null_deviance"),
     )
     fit: LeastSquaresFit
-    coefficients: pd.DataFrame
     shows_correlation: bool
-
-    @property
-    def call(self) -> Formula:
-        return self.fit.call
 
     @property
     def terms(self) -> Terms:

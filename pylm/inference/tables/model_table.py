@@ -17,8 +17,7 @@ from pylm.inference.tables.tidy import tidy
 from pylm.inference.uncertainty.coeftest import coeftest
 from pylm.models.aov import AnalysisOfVariance
 from pylm.models.fit import Fit
-from pylm.models.lm import MultipleResponses
-from pylm.models.rq import MultipleQuantiles
+from pylm.models.several import SeveralFits
 from pylm.printing.coefficients import stars as significance_code
 from pylm.printing.markup import MARKUPS, markup_table
 from pylm.printing.report import Report
@@ -112,7 +111,7 @@ def _single_fits(fits: Sequence[object]) -> list[Fit]:
             raise ArgumentError("model_table() takes each fit as an argument: model_table(*fits)")
         if not isinstance(fit, Fit) or not hasattr(type(fit), "coefficients"):
             refuse("model_table", fit)
-        single += fit.fits if isinstance(fit, MultipleResponses | MultipleQuantiles) else [fit]
+        single += fit.fits if isinstance(fit, SeveralFits) else [fit]
     return single
 
 

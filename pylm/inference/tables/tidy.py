@@ -74,7 +74,7 @@ def tidy(
     1 (Intercept)    37.29     1.878     19.86 8.24e-19    33.45      41.1
     2          wt    -5.34     0.559     -9.56 1.29e-10    -6.49      -4.2
     """
-    asked = Asked(checked_level(conf_level) if conf_int else None, exponentiate)
+    asked = Asked(checked_level(conf_level, "conf_level") if conf_int else None, exponentiate)
     table: pd.DataFrame = tidy_verb(x, asked, **options)
     return table
 

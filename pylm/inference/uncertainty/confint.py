@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeAlias, overload
 
 import numpy as np
@@ -20,6 +21,7 @@ from pylm.inference.uncertainty.profile import crossings, profile_limit_level, w
 from pylm.linalg.blocks import Array
 from pylm.linalg.leverage import covariance_root
 from pylm.linalg.panels import linear_predictor
+from pylm.models.aov import AnalysisOfVariance
 from pylm.models.fit import Fit
 from pylm.models.glm.irls import irls
 from pylm.models.glm.model import GeneralisedModel
@@ -78,6 +80,14 @@ def interval_table(
     return matrix_frame(table, [names[position] for position in chosen], percent_labels(level))
 
 
+def as_profiled(table: pd.DataFrame, level: float, unit: str) -> pd.DataFrame | pd.Series[float]:
+    """R's form for profiled intervals: percents to one decimal, and a single row as a vector."""
+    labels = [f"{number_text(percent)}{unit}" for percent in r_round(100 * tails(level), 1)]
+    if len(table) == 1:
+        return named_vector(table.to_numpy(copy=True)[0], labels)
+    return matrix_frame(table.to_numpy(copy=True), table.index, labels)
+
+
 def wald_intervals(
     names: Sequence[str], estimates: Array, errors: Array, df: float, parm: Parm, level: float
 ) -> pd.DataFrame:
@@ -93,6 +103,13 @@ def _confint_lm(fit: LinearModel, parm: Parm, level: float) -> pd.DataFrame:
     return wald_intervals(names, fit.estimates, errors, fit.df_residual, parm, level)
 
 
+@confint_verb.register(AnalysisOfVariance)
+def _confint_aov(fit: AnalysisOfVariance, parm: Parm, level: float) -> pd.DataFrame:
+    """As in `coef`, aliased coefficients are left out, and `parm` does not count them."""
+    estimates, errors = fit.estimates[fit.triangle.kept], fit.triangle.standard_errors(fit.scale)
+    return wald_intervals(fit.kept_names, estimates, errors, fit.df_residual, parm, level)
+
+
 @confint_verb.register(MultipleResponses)
 def _confint_each(fit: MultipleResponses, parm: Parm, level: float) -> pd.DataFrame:
     covariance = vcov(fit)
@@ -103,18 +120,13 @@ def _confint_each(fit: MultipleResponses, parm: Parm, level: float) -> pd.DataFr
 
 @confint_verb.register(GeneralisedModel)
 def _confint_glm(fit: GeneralisedModel, parm: Parm, level: float) -> Any:
-    table = interval_table(
-        fit.design.column_names, parm, level, lambda column: _profiled(fit, column, level)
-    )
-    labels = [f"{number_text(percent)} %" for percent in r_round(100 * tails(level), 1)]
-    if len(table) == 1:
-        return named_vector(table.to_numpy(copy=True)[0], labels)
-    return matrix_frame(table.to_numpy(copy=True), table.index, labels)
+    bounds = partial(_profiled, fit, fit.dispersion, level)
+    return as_profiled(interval_table(fit.design.column_names, parm, level, bounds), level, " %")
 
 
-def _profiled(fit: GeneralisedModel, column: int, level: float) -> Array:
+def _profiled(fit: GeneralisedModel, dispersion: float, level: float, column: int) -> Array:
     root = covariance_root(fit.triangle)
-    estimate, error = fit.estimates[column], fit.scale * math.hypot(*root[column])
+    estimate, error = fit.estimates[column], math.sqrt(dispersion) * math.hypot(*root[column])
     if not error > 0:
         return np.full(2, np.nan)
     others = [j for j in fit.triangle.kept.tolist() if j != column]
@@ -135,7 +147,7 @@ def _profiled(fit: GeneralisedModel, column: int, level: float) -> Array:
         except FitError:
             refitted = irls(layout, rows, fit.family, control)
         visited[value] = np.nan_to_num(refitted.estimates)
-        return (refitted.deviance - fit.deviance) / fit.dispersion
+        return (refitted.deviance - fit.deviance) / dispersion
 
     limit = float(qt(tails(profile_limit_level(level))[1], fit.scale_df))
     return crossings(*walk_profile(excess, estimate, error, limit), qnorm(tails(level)))

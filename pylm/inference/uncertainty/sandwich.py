@@ -19,7 +19,6 @@ from pylm.linalg.blocks import Array, Integers
 from pylm.linalg.leverage import covariance_root
 from pylm.linalg.panels import Expansion, Panel, sum_panels
 from pylm.models.fit import Fit, LeastSquaresFit
-from pylm.models.glm.links import EPSILON
 from pylm.models.glm.model import GeneralisedModel
 from pylm.printing.labels import matrix_frame
 from pylm.rlang.values.coercion import as_numbers
@@ -78,7 +77,7 @@ def _correction(influence: Influence, kind: str) -> Array | float:
 
 
 def _warn_of_leverage(influence: Influence, kind: str) -> None:
-    if (extreme := influence.hat > 1 - np.sqrt(EPSILON)).any():
+    if (extreme := influence.hat > 1 - np.sqrt(np.finfo(float).eps)).any():
         rows = first_labels(influence.fit.frame.index[extreme])
         harm = "close to singular" if kind in ("HC0", "HC1") else "unstable or undefined"
         warn(f"{kind} covariances are {harm} for hat values close to 1, as in observations {rows}")

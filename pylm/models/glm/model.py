@@ -15,7 +15,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from pylm.design.frames import ModelFrame
-from pylm.errors import ArgumentError, did_you_mean
+from pylm.errors import ArgumentError, did_you_mean, warn
 from pylm.linalg.blocks import Array, Block, MappableRows
 from pylm.models.fit import Fit, LeastSquaresFit, fit_model
 from pylm.models.glm.exponential import GAUSSIAN
@@ -68,7 +68,7 @@ class GeneralisedModel(LeastSquaresFit):
 
     function = "glm"
     takes_partitions = True
-    reported = ("null_deviance", "aic", "dispersion")
+    reported = ("null_deviance", "aic", "pearson_dispersion")
     field_names = (
         *LeastSquaresFit.field_names,
         *("aic", "boundary", "converged", "df_null", "family", "iter", "linear_predictors"),
@@ -179,13 +179,21 @@ class GeneralisedModel(LeastSquaresFit):
         found = self.total(lambda rows: rows.log_likelihood(dispersion, outcomes.most_trials > 1))
         return 2 * (self.rank + (not family.has_fixed_dispersion) - found)
 
-    @costly_field
-    def dispersion(self) -> float:
+    @cached_property
+    def pearson_dispersion(self) -> float:
         """One for binomial and Poisson models; else Pearson's statistic over its df."""
         if self.family.has_fixed_dispersion:
             return 1.0
         df = self.df_residual
         return self.total(FittedRows.working_squares) / df if df else math.nan
+
+    @property
+    def dispersion(self) -> float:
+        """`pearson_dispersion`, with R's warning when that leaves some rows out."""
+        is_estimated = self.df_residual and not self.family.has_fixed_dispersion
+        if is_estimated and self.nobs < self.frame.size:
+            warn("observations with zero weight not used for calculating dispersion")
+        return self.pearson_dispersion
 
     @property
     def scale(self) -> float:
