@@ -17,11 +17,18 @@ MODEL = 'summary(lm("y ~ poly(x, 2) + g * f + factor(k) + log(z + 2)", data, wei
 
 @pytest.fixture(scope="module", autouse=True)
 def client():
-    shape = {"n_workers": 2, "threads_per_worker": 1, "processes": True}
+    # Without a dashboard the scheduler still serves HTTP, by default on a port that may be taken.
+    quiet = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
     with (
-        LocalCluster(**shape, host="127.0.0.1", dashboard_address=None) as cluster,
+        LocalCluster(
+            n_workers=0, threads_per_worker=1, host="127.0.0.1", scheduler_kwargs=quiet
+        ) as cluster,
         Client(cluster) as client,
     ):
+        # Workers that the constructor starts are awaited with no time limit.
+        cluster.scale(2)
+        client.wait_for_workers(2, timeout=60)
+        assert os.getpid() not in client.run(os.getpid).values()
         yield client
 
 
