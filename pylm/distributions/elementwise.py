@@ -1,6 +1,5 @@
 """How R applies a distribution function: recycling, labels, and the warning about NaN."""
 
-import contextlib
 import functools
 import inspect
 from collections.abc import Callable, Sequence
@@ -10,7 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pylm.errors import ArgumentError, warn
+from pylm.errors import warn
+from pylm.floats import numeric_argument
 
 # To a caller, a number or any array of numbers; inside a formula for them, float64 that broadcasts.
 Numbers: TypeAlias = Any
@@ -66,14 +66,7 @@ def elementwise(formula: Callable[_Parameters, Numbers]) -> Elementwise[_Paramet
 def _as_floats(name: str, value: Any) -> Numbers:
     if isinstance(value, float | int):
         return np.float64(value)
-    is_factor = isinstance(getattr(value, "dtype", None), pd.CategoricalDtype)
-    with contextlib.suppress(TypeError, ValueError):
-        array = np.asarray(value)
-        if array.dtype.kind == "O":
-            array = np.array(np.where(pd.isna(array), np.nan, array).tolist())
-        if array.dtype.kind in "biuf" and value is not None and not is_factor:
-            return array.astype(np.float64, copy=False)
-    raise ArgumentError(f"non-numeric argument '{name}' to a distribution function")
+    return numeric_argument(name, value)
 
 
 def _recycle(numbers: dict[str, Numbers]) -> tuple[int, ...]:

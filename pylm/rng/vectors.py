@@ -1,14 +1,13 @@
 """What R's generators share: the count, recycled parameters, and draws that need no chance."""
 
-import contextlib
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from pylm.errors import ArgumentError, warn
+from pylm.floats import numeric_argument
 from pylm.rng.stream import BLOCK, Floats, current
 
 # One float64 for all the draws, or an array with one for each.
@@ -19,14 +18,7 @@ LONGEST_VECTOR = 2**52
 
 def as_floats(name: str, value: object) -> Floats:
     """The numbers in `value` as a vector, down the columns of a matrix, with NaN for NA."""
-    is_factor = isinstance(getattr(value, "dtype", None), pd.CategoricalDtype)
-    with contextlib.suppress(TypeError, ValueError):
-        array = np.asarray(value)
-        if array.dtype.kind == "O":
-            array = np.array(np.where(pd.isna(array), np.nan, array).tolist())
-        if array.dtype.kind in "biuf" and value is not None and not is_factor:
-            return array.astype(np.float64, copy=False).ravel(order="F")
-    raise ArgumentError(f"invalid arguments: '{name}' must be numeric")
+    return numeric_argument(name, value).ravel(order="F")
 
 
 def as_count(name: str, value: object) -> int:
