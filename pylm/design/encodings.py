@@ -122,6 +122,11 @@ def read_contrasts(asked: object, terms: Terms, frame: ModelFrame) -> dict[str, 
 
 
 def _contrast_spec(spec: Any, name: str) -> Any:
+    # Contrasts are found by name, so a namesake of one of pylm's would silently become it.
+    if callable(spec) and not str(getattr(spec, "__module__", "")).startswith("pylm."):
+        raise ArgumentError(
+            f"the contrasts of '{name}' are a function of your own; give the matrix that it makes"
+        )
     if isinstance(spec, str) or callable(spec):
         return str(getattr(spec, "__name__", spec)).replace("_", ".")
     return to_value(spec, name)

@@ -118,9 +118,10 @@ def sigma(fit: Fit) -> float:
     """
     if isinstance(fit, LeastSquaresFit):
         return fit.scale
+    if isinstance(fit, MultipleResponses):
+        return cast(float, named_vector([each.scale for each in fit.fits], fit.names))
     df = _field(fit, "df_residual", "sigma")
-    root: float = (deviance(fit) / df) ** 0.5 if df else math.nan
-    return root
+    return math.sqrt(deviance(fit) / df) if df else math.nan
 
 
 def vcov(fit: Fit, complete: bool | None = None) -> pd.DataFrame:

@@ -5,12 +5,18 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
+from pylm.design.frames import ModelFrame, assemble
+from pylm.design.partitioned import on_new_data
+from pylm.design.subsets import Selection
 from pylm.design.views import design_table, variable_table
+from pylm.errors import needs_memory
 from pylm.inference.dispatch import refuse
 from pylm.models.fit import Fit, LinearFit, make_request
 from pylm.models.lm import MultipleResponses
+from pylm.models.request import Request
 from pylm.rlang.partitioned.table import as_data
 from pylm.syntax.formulas import Formula, formula_text
 from pylm.syntax.parser import parse
@@ -53,6 +59,8 @@ def model_frame(
 ) -> pd.DataFrame:
     """The variables of a formula or a fit, on the rows in use. A matrix has a column a column.
 
+    With a fit, `data` are new rows, on which terms such as ``poly`` keep what they learned.
+
     >>> rprint(model_frame("log(dist) ~ speed", cars).head(2))
       log(dist) speed
     1 0.6931472     4
@@ -62,7 +70,25 @@ def model_frame(
         given is None for given in (data, subset, na_action, weights, offset)
     ):
         return formula.frame.lazily(variable_table)
-    return make_request(model_frame, locals()).any_frame().lazily(variable_table)
+    request = make_request(model_frame, locals())
+    if isinstance(formula, Fit) and data is not None:
+        return _replayed(formula.frame, request).lazily(variable_table)
+    return request.any_frame().lazily(variable_table)
+
+
+def _replayed(fitted: ModelFrame, request: Request) -> ModelFrame:
+    """The variables of `fitted` on the request's data, with its subset, weights and offset."""
+    terms, table = fitted.terms, request.table
+    assert table is not None
+    if request.is_partitioned:
+        if any(request[name] is not None for name in ("subset", "weights", "offset")):
+            raise needs_memory()
+        return on_new_data(fitted, table, terms.labels)
+    rows = request.any_frame("~ 1")
+    variables = {**fitted.on_new_rows(table, terms.labels).variables, **rows.variables}
+    selected = np.arange(len(table)) if rows.selected is None else rows.selected
+    selection = Selection(selected, None if rows.complete is None else ~rows.complete)
+    return assemble(terms, variables, rows.data_index, selection, rows.na_action)
 
 
 def model_matrix(

@@ -16,6 +16,7 @@ from scipy.linalg import helmert
 from pylm.design.designs import Design, learn_design
 from pylm.design.encodings import Categorical
 from pylm.design.frames import ModelFrame
+from pylm.design.views import plain_names
 from pylm.errors import ArgumentError, DataError, FormulaError
 from pylm.linalg.blocks import Array
 from pylm.linalg.neighbours import Neighbourhoods
@@ -25,7 +26,6 @@ from pylm.models.request import Request, numeric_response
 from pylm.printing.text import counted, join_lines, strwrap
 from pylm.rlang.values.coercion import as_factor
 from pylm.rlang.values.kinds import Factor, Logical, Matrix, Text
-from pylm.syntax.deparse import variable_label
 from pylm.syntax.formulas import Formula
 
 # A spread this small beside a column's size is rounding error.
@@ -145,7 +145,7 @@ class NearestNeighbours(Fit):
 
 def _equidistant_levels(design: Design, frame: ModelFrame) -> Design:
     """Put any two levels 1 apart. Dummies would put the baseline nearer than the others."""
-    names = dict(zip(frame.terms.labels, map(variable_label, frame.terms.variables), strict=True))
+    names = plain_names(frame)
     codings = {
         names[factor.label]: Matrix(helmert(len(factor.levels)).T / math.sqrt(2))
         for factor in design.encodings

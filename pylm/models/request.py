@@ -15,6 +15,7 @@ from pylm.design.partitioned import build_partitioned_frame
 from pylm.design.views import plain_names
 from pylm.errors import ArgumentError, DataError, FormulaError
 from pylm.linalg.blocks import Block
+from pylm.linalg.panels import design_matrix
 from pylm.rlang.environment import Environment
 from pylm.rlang.partitioned.table import PartitionedTable, as_data
 from pylm.rlang.python_data.arrays import snapshot
@@ -155,6 +156,12 @@ def numeric_response(frame: ModelFrame) -> Numbers:
     if len(responses) != 1:
         raise DataError(f"this model takes one response, but '{frame.response_label}' has several")
     return responses[0]
+
+
+def numeric_arrays(design: Design, frame: ModelFrame) -> tuple[Numbers, Numbers]:
+    """The whole design matrix, and the one response less any offset."""
+    block = design.block(frame, [numeric_response(frame)])
+    return design_matrix(design.layout, block), block.net_responses()[0]
 
 
 def _kept(name: str, value: Any) -> Any:

@@ -9,15 +9,12 @@ from typing import Any, Self, cast, overload
 import numpy as np
 import pandas as pd
 
-from pylm.design.designs import Design
-from pylm.design.frames import ModelFrame
 from pylm.errors import ArgumentError, FitError, match_choice, warn
 from pylm.linalg.blocks import Array
-from pylm.linalg.panels import design_matrix
 from pylm.linalg.quantile import solve_quantile
 from pylm.linalg.triangle import column_norms, reveal_rank, upper_triangle
 from pylm.models.fit import LinearFit, fit_model
-from pylm.models.request import Request, numeric_response
+from pylm.models.request import Request, numeric_arrays, numeric_response
 from pylm.models.several import SeveralFits
 from pylm.printing.matrices import format_matrix
 from pylm.printing.numbers import format_numbers, r_round
@@ -98,7 +95,7 @@ class QuantileModel(LinearFit):
         match_choice("method", request["method"], _METHODS)
         frame = request.frame()
         design = request.design(frame)
-        x, y = _arrays(design, frame)
+        x, y = numeric_arrays(design, frame)
         weighted_x, weighted_y = _weighted(x, y, frame.weights)
         _check_rank(weighted_x, design.column_names)
         fits = []
@@ -116,7 +113,7 @@ class QuantileModel(LinearFit):
 
     def weighted_arrays(self) -> tuple[Array, Array]:
         """The design matrix and the response, each row multiplied by its weight."""
-        return _weighted(*_arrays(self.design, self.frame), self.frame.weights)
+        return _weighted(*numeric_arrays(self.design, self.frame), self.frame.weights)
 
     @property
     def residuals(self) -> pd.Series[float]:
@@ -182,11 +179,6 @@ def _read_quantiles(tau: Any) -> list[float]:
     if not np.all((taus >= 0) & (taus <= 1)):
         raise ArgumentError(f"'tau' must be from 0 to 1, not {tau}")
     return [float(value) for value in np.unique(taus)]
-
-
-def _arrays(design: Design, frame: ModelFrame) -> tuple[Array, Array]:
-    block = design.block(frame, [numeric_response(frame)])
-    return design_matrix(design.layout, block), block.net_responses()[0]
 
 
 def _weighted(x: Array, y: Array, weights: Array | None) -> tuple[Array, Array]:

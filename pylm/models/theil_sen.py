@@ -15,10 +15,9 @@ from pylm.design.frames import ModelFrame
 from pylm.distributions import qnorm
 from pylm.errors import DataError, FormulaError
 from pylm.linalg.blocks import Array, Integers
-from pylm.linalg.panels import design_matrix
 from pylm.linalg.slopes import count_slopes, slopes_at
 from pylm.models.fit import LinearFit, fit_model
-from pylm.models.request import Request, numeric_response
+from pylm.models.request import Request, numeric_arrays, numeric_response
 from pylm.printing.report import report_digits
 from pylm.syntax.formulas import Formula
 
@@ -99,8 +98,8 @@ class TheilSenLine(LinearFit):
 
 
 def _points(design: Design, frame: ModelFrame) -> tuple[Array, Array]:
-    block = design.block(frame, [numeric_response(frame)])
-    return design_matrix(design.layout, block)[:, 1], block.net_responses()[0]
+    x, y = numeric_arrays(design, frame)
+    return x[:, 1], y
 
 
 def _tie_correction(values: Array) -> float:

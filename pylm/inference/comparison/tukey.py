@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pylm.design.encodings import Categorical
+from pylm.design.views import plain_names
 from pylm.distributions.studentised_range import range_quantile, range_tail
 from pylm.errors import ArgumentError, FitError, LimitError, did_you_mean, warn
 from pylm.inference.arguments import checked_level
@@ -23,7 +24,7 @@ from pylm.printing.lists import format_list
 from pylm.printing.numbers import format_number, r_round
 from pylm.printing.report import Report
 from pylm.settings import current
-from pylm.syntax.deparse import deparse_lines, variable_label
+from pylm.syntax.deparse import deparse_lines
 from pylm.syntax.tree import Expr
 
 _MOST_MEANS = 500
@@ -110,7 +111,7 @@ def _chosen_terms(fit: LinearModel, which: str | Iterable[str] | None) -> dict[s
     if which is None:
         return usable
     # A name that needs backticks in a formula may come without them.
-    spelled = dict(zip(map(variable_label, fit.terms.variables), fit.terms.labels, strict=True))
+    spelled = {name: label for label, name in plain_names(fit.frame).items()}
     names = [which] if isinstance(which, str) or not isinstance(which, Iterable) else which
     labels = [spelled.get(name, name) for name in names]
     for label in labels:

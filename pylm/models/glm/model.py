@@ -271,7 +271,9 @@ def _control(request: Request) -> Control:
     if not isinstance(asked := request["control"] or {}, Mapping):
         raise ArgumentError("'control' must be a dict, such as {\"maxit\": 50}")
     direct = {name: request[name] for name in ("epsilon", "maxit") if request[name] is not None}
-    settings: dict[str, Any] = {**asked, **direct}
+    if asked and direct:
+        warn(f"'{next(iter(direct))}' is ignored because 'control' is given; put it in 'control'")
+    settings: dict[str, Any] = dict(asked or direct)
     for name, value in settings.items():
         if name not in Control._fields:
             raise ArgumentError(f"'control' has no '{name}'{did_you_mean(name, Control._fields)}")
