@@ -37,7 +37,8 @@ answer <- function(script) {
     ""
   }, error = conditionMessage)
   values <- if (is.null(scope$result)) numeric() else as.double(t(as.matrix(scope$result)))
-  list(text = paste0("", readChar(printed, file.size(printed), TRUE)), warns = warned, error = failure,
+  text <- paste0("", readChar(printed, file.size(printed), TRUE))
+  list(text = text, warns = warned, error = failure,
        values = I(sprintf("%.17g", values)))
 }
 answers <- lapply(jsonlite::fromJSON(files[1]), answer)
