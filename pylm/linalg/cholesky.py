@@ -4,6 +4,7 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from pylm.linalg.blocks import Array, Integers
+from pylm.linalg.products import matmul
 from pylm.linalg.triangle import Triangle
 
 # A pivot under this share of its column's sum of squares may be nothing but rounding error.
@@ -30,7 +31,7 @@ def _in_order(gram: Array, doubtful: Array) -> tuple[Array, Integers]:
     half = width // 2
     left, left_kept = _in_order(gram[:half, :half], doubtful[:half])
     corner = _forward(left[:, left_kept], gram[left_kept, half:])
-    right, right_kept = _in_order(gram[half:, half:] - corner.T @ corner, doubtful[half:])
+    right, right_kept = _in_order(gram[half:, half:] - matmul(corner.T, corner), doubtful[half:])
     factor = np.block([[left, corner], [np.zeros((len(right), half)), right]])
     return factor, np.concatenate([left_kept, half + right_kept])
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from pylm.linalg.blocks import Array, Integers
 from pylm.linalg.panels import Expansion, Panel, multiply, sums_by_cell
+from pylm.linalg.products import lower_gram
 
 
 def cross_products(expansion: Expansion, panels: Iterable[Panel]) -> Array:
@@ -21,9 +22,9 @@ def cross_products(expansion: Expansion, panels: Iterable[Panel]) -> Array:
     }
     tables = {pair: np.zeros(prod(levels[f] for f in shared[pair])) for pair in shared}
     by_cell = [np.zeros((coding.cells, height)) for _, coding in coded]
-    dense = np.zeros((height, height))
+    dense = np.zeros((height, height), order="F")
     for panel in panels:
-        dense += panel.buffer @ panel.buffer.T
+        dense += lower_gram(panel.buffer)
         for sums, part in zip(by_cell, panel.coded, strict=True):
             sums += sums_by_cell(part, panel.buffer)
         for (a, b), factors in shared.items():
@@ -31,6 +32,7 @@ def cross_products(expansion: Expansion, panels: Iterable[Panel]) -> Array:
             same = list(first.group.factors) == factors
             cells = first.cells if same else panel.block.cells(factors, levels)
             _add_by_cell(tables[a, b], cells, multiply(first.multiplier, second.multiplier))
+    dense += np.tril(dense, -1).T
     if not coded:
         return dense
 

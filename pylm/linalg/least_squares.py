@@ -11,12 +11,14 @@ from pylm.linalg.blocks import Array, Block, Rows
 from pylm.linalg.exact import SlicedMatrix, Twofold, power_of_two
 from pylm.linalg.layout import Layout
 from pylm.linalg.panels import Expansion, Panel, Target
+from pylm.linalg.products import matmul
 from pylm.linalg.reduction import SMALL_JOB, Reduction, reduce_rows
 from pylm.linalg.triangle import Triangle, column_norms
 
 # A coefficient whose error bound, in units of rounding, passes this is refined exactly. That
 # costs as much again as QR, so large jobs wait for a loss that could show in print.
 _MOST_AMPLIFICATION, _MOST_AMPLIFICATION_IF_LARGE = 100.0, 1e7
+_WELL_CONDITIONED = 8.0
 _STALE_RESIDUALS = 1e-13
 
 
@@ -84,10 +86,14 @@ def _loses_digits(triangle: Triangle, coefficients: Array, size: int) -> bool:
     most = _MOST_AMPLIFICATION if small else _MOST_AMPLIFICATION_IF_LARGE
     # On a handful of numbers, lists are several times quicker than arrays.
     norms, inflation = triangle.norms.tolist(), triangle.inflation.tolist()
+    worst = max(inflation, default=0.0)
     by_response = coefficients.take(triangle.kept, axis=0).T.tolist()
     for estimates, left in zip(by_response, triangle.residual_norms.tolist(), strict=True):
         shares = [abs(b) * norm for b, norm in zip(estimates, norms, strict=True)]
-        disturbance = sum(shares) + left * max(inflation, default=0.0)
+        disturbance = sum(shares) + left * worst
+        if worst < _WELL_CONDITIONED:
+            # Here a coefficient that is small only by chance, beside the noise, has lost nothing.
+            shares = [max(share, left) for share in shares]
         if any(k * disturbance > most * share for k, share in zip(inflation, shares, strict=True)):
             return True
     return False
@@ -133,7 +139,7 @@ def _refine(
     if watcher is not None and gained.max() <= _STALE_RESIDUALS:
         watcher.after(seen)
     refined = triangle.with_response(
-        effects=triangle.factor @ coefficients + gain,
+        effects=matmul(triangle.factor, coefficients) + gain,
         residual_norms=misfit.norms * np.sqrt(np.maximum(1 - gained**2, 0.0)),
     )
     return refined, coefficients + step, residuals

@@ -10,6 +10,7 @@ import numpy as np
 
 from pylm.linalg.blocks import Array, Block, Integers, Rows
 from pylm.linalg.layout import Coding, Group, Layout
+from pylm.linalg.products import matmul
 
 _PANEL_CELLS = 2**18
 _PANEL_ROWS = (4096, 16384)
@@ -114,7 +115,7 @@ class Panel(NamedTuple):
 
     def times(self, coefficients: Array) -> Array:
         """X b for the shifted X; for a matrix b, one row for each of its columns."""
-        product = self.expansion.dense_part(coefficients).T @ self.dense
+        product = matmul(self.expansion.dense_part(coefficients).T, self.dense)
         for group, coding, cells, multiplier in self.coded:
             effects = coding.to_cells(coefficients[group.columns]).T.take(cells, axis=-1)
             product += effects if multiplier is None else effects * multiplier
@@ -131,7 +132,7 @@ class Panel(NamedTuple):
     def transposed_times(self, vectors: Array) -> Array:
         """X'v for the shifted X: one column for each row v of `vectors`."""
         product = np.empty((self.expansion.layout.width, len(vectors)))
-        product[self.expansion.dense] = self.dense @ vectors.T
+        product[self.expansion.dense] = matmul(self.dense, vectors.T)
         for coded in self.coded:
             product[coded.group.columns] = coded.coding.to_columns(sums_by_cell(coded, vectors))
         return product

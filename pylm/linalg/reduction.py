@@ -14,6 +14,7 @@ from pylm.linalg.cholesky import factorise
 from pylm.linalg.cross_products import cross_products
 from pylm.linalg.layout import Layout
 from pylm.linalg.panels import Expansion, Panel, Target
+from pylm.linalg.products import matmul
 from pylm.linalg.triangle import SAFE_SQUARES, Triangle, column_norms, reveal_rank, upper_triangle
 
 Working = Callable[[Panel], Target]
@@ -182,7 +183,7 @@ def _straightened(rough: Triangle, loader: _Pass, rows: Rows) -> Triangle | None
         return None
     factor = mixed.factor.copy(order="K")
     factor[:, dense] = 0.0
-    freed = mixed.factor[:, dense] - factor @ mixing
+    freed = mixed.factor[:, dense] - matmul(factor, mixing)
     factor[:, dense] = blas.dtrsm(1.0, mixing[dense], freed, side=1)
     return Triangle(factor, mixed.effects, mixed.residual_norms, mixed.kept)
 
@@ -196,5 +197,5 @@ def _null_probes(triangle: Triangle, lengths: Array, empty: np.typing.NDArray[np
     mix = np.random.default_rng(0).uniform(1.0, 2.0, triangle.width)
     shares = np.where(empty, 0.0, mix / lengths)
     shares[triangle.kept] = 0.0
-    shares[triangle.kept] = -triangle.solve(triangle.factor @ shares[:, None])[:, 0]
+    shares[triangle.kept] = -triangle.solve(matmul(triangle.factor, shares[:, None]))[:, 0]
     return np.column_stack([shares, mix * empty])

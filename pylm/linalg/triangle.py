@@ -10,6 +10,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from pylm.linalg.blocks import Array, Integers
+from pylm.linalg.products import matmul
 
 # Outside this range, sums of squares come close to overflow or underflow.
 SAFE_SQUARES = (1e-250, 1e250)
@@ -96,7 +97,9 @@ class Triangle:
         if "_unit_inverse" in vars(self):
             # Only the first row of R⁻¹ changes, so it need not be found again.
             inverse = self._unit_inverse * (moved.norms / self.norms)[:, None]
-            inverse[0] -= shift[self.kept] * (self.norms[0] / self.norms) @ self._unit_inverse
+            inverse[0] -= matmul(
+                shift[self.kept] * (self.norms[0] / self.norms), self._unit_inverse
+            )
             vars(moved)["_unit_inverse"] = inverse
         return moved
 

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from pylm.errors import DataError
-from pylm.rlang.values.coercion import as_factor
-from pylm.rlang.values.kinds import Factor, Text, logical
+from pylm.rlang.values.coercion import recode
+from pylm.rlang.values.collation import sort_text
+from pylm.rlang.values.kinds import logical
 from pylm.rlang.values.recycling import checked_length
 
 _SCALARS = (numbers.Number, str, np.generic, datetime.date, datetime.timedelta)
@@ -44,8 +45,7 @@ def plain_column(column: Any, name: str) -> Any:
     """A Polars or Arrow column as pandas would hold it; anything else as it is."""
     if library_of(column) not in ("polars", "pyarrow") or hasattr(type(column), "schema"):
         return column
-    array = to_array(column, name)
-    return np.asarray(array, object) if isinstance(array, CodedStrings) else array
+    return to_array(column, name)
 
 
 def to_array(column: Any, name: str) -> Any:
@@ -96,27 +96,18 @@ def _checked_shape(array: np.ndarray, name: str) -> np.ndarray:
 
 
 def _from_polars(series: Any) -> Any:
-    """Only through NumPy, since Polars needs pyarrow to reach pandas."""
     kind = series.dtype.base_type().__name__
-    if kind in ("String", "Categorical", "Enum"):
-        strings = series.cast(str)
-        if kind == "Enum":
-            labels = series.dtype.categories.to_list()
-        else:
-            labels = strings.drop_nulls().unique().to_list()
-        codes = strings.replace_strict(labels, range(len(labels)), default=-1).cast(int)
-        factor = Factor(codes.to_numpy(), tuple(labels))
-        if kind == "Categorical":  # Its categories have no order of their own.
-            factor = as_factor(Text(factor.codes, factor.levels))
-        holder: Any = CodedStrings if kind == "String" else pd.Categorical
-        return holder.from_codes(factor.codes, pd.Index(factor.levels, dtype=object))
+    if kind == "String":
+        return pd.arrays.ArrowExtensionArray(series.to_arrow())
+    if kind in ("Categorical", "Enum"):
+        codes, found = _from_polars(series.cast(str)).factorize()
+        labels = tuple(found.tolist())
+        # A Categorical's categories have no order of their own.
+        levels = tuple(series.dtype.categories) if kind == "Enum" else sort_text(labels)
+        return pd.Categorical.from_codes(recode(codes, labels, levels), pd.Index(levels, object))
     if kind == "Boolean":
         return logical(series.fill_null(False).to_numpy(), series.is_null().to_numpy())
     if kind == "Datetime" and series.dtype.time_zone:
         stamps = pd.DatetimeIndex(series.to_numpy(), tz="UTC")
         return stamps.tz_convert(series.dtype.time_zone).array
     return (series.cast(float) if series.dtype.is_numeric() else series).to_numpy()
-
-
-class CodedStrings(pd.Categorical):
-    """Text that is already coded."""

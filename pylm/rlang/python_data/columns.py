@@ -11,7 +11,7 @@ from pandas.api.types import infer_dtype
 
 from pylm.errors import DataError
 from pylm.printing.labels import is_default_index, label_text, label_texts
-from pylm.rlang.python_data.arrays import CodedStrings, to_array
+from pylm.rlang.python_data.arrays import to_array
 from pylm.rlang.values.coercion import as_factor, as_logical, as_numbers, recode
 from pylm.rlang.values.kinds import Factor, Logical, Matrix, Text, Times, Value, logical, pick_rows
 from pylm.rlang.values.times import from_pandas, to_pandas
@@ -66,10 +66,8 @@ def _vector(array: Any, name: str) -> Value:
     raise DataError(f"variable '{name}' has the type {dtype}, which has no meaning in a model")
 
 
-def _factor(categorical: Any, name: str) -> Factor | Text:
+def _factor(categorical: Any, name: str) -> Factor:
     categories = categorical.categories
-    if isinstance(categorical, CodedStrings):
-        return Text(categorical.codes, tuple(categories.tolist()))
     if isinstance(categories, pd.IntervalIndex):
         labels = tuple(map(_interval_label, categories))
     elif categories.dtype.kind in "mM":

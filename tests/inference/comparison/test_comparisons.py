@@ -52,16 +52,18 @@ def test_forward_search_among_more_columns_than_rows():
 
 @pytest.mark.filterwarnings("ignore:ANOVA F-tests on an essentially perfect fit")
 @pytest.mark.parametrize("level", [1, 10**6, 10**12])
-def test_f_of_groups_far_from_zero_is_that_of_exact_arithmetic(level):
+@pytest.mark.parametrize("pairs", [10, 100, 1000])
+def test_f_of_groups_far_from_zero_is_that_of_exact_arithmetic(level, pairs):
+    size = 2 * pairs + 1
     centres = [4, 3, 5, 3, 5, 3, 5, 3, 5]
-    groups = [[level + (c + d) / 10 for d in [0, *[-1, 1] * 1000]] for c in centres]
+    groups = [[level + (c + d) / 10 for d in [0, *[-1, 1] * pairs]] for c in centres]
     exact = [[Fraction(value) for value in group] for group in groups]
     means = [sum(group) / len(group) for group in exact]
-    between = 2001 * sum((mean - sum(means) / 9) ** 2 for mean in means) / 8
-    within = sum(v * v for group in exact for v in group) - 2001 * sum(m * m for m in means)
-    frame = pd.DataFrame({"y": np.ravel(groups), "g": np.repeat(list("abcdefghi"), 2001)})
+    between = size * sum((mean - sum(means) / 9) ** 2 for mean in means) / 8
+    within = sum(v * v for group in exact for v in group) - size * sum(m * m for m in means)
+    frame = pd.DataFrame({"y": np.ravel(groups), "g": np.repeat(list("abcdefghi"), size)})
     found = anova(lm("y ~ g", frame))["F value"].iloc[0]
-    assert found == pytest.approx(float(between / (within / 18000)), rel=1e-14)
+    assert found == pytest.approx(float(between / (within / (18 * pairs))), rel=1e-14)
 
 
 def test_log_likelihood_is_a_number_that_keeps_its_df():

@@ -1,0 +1,35 @@
+"""Large matrix products through SciPy's BLAS.
+
+NumPy and SciPy each bring a BLAS, whose idle threads spin. The factorisations are SciPy's, and
+a large product by NumPy beside them would have the two sets of threads fight for the cores.
+"""
+
+import numpy as np
+from scipy.linalg import blas
+
+from pylm.linalg.blocks import Array
+
+_UNTHREADED = 4096
+
+
+def matmul(left: Array, right: Array) -> Array:
+    """``left @ right`` for a matrix `right`, and a matrix or vector `left`."""
+    if min(left.size, right.size) == 0 or max(left.size, right.size) < _UNTHREADED:
+        return left @ right
+    (a, a_flipped), (b, b_flipped) = _by_columns(np.atleast_2d(left)), _by_columns(right)
+    if left.size == len(right):
+        row = blas.dgemv(1.0, b, left.ravel(), trans=not b_flipped)
+        return np.reshape(row, (*left.shape[:-1], -1))
+    if right.shape[1] == 1:
+        return np.reshape(blas.dgemv(1.0, a, right.ravel(), trans=a_flipped), (-1, 1))
+    return np.asarray(blas.dgemm(1.0, b, a, trans_a=not b_flipped, trans_b=not a_flipped).T)
+
+
+def lower_gram(rows: Array) -> Array:
+    """The lower triangle of ``rows @ rows.T``, with zeros above it."""
+    return np.asarray(blas.dsyrk(1.0, rows.T, trans=1, lower=1))
+
+
+def _by_columns(matrix: Array) -> tuple[Array, bool]:
+    """The matrix or its transpose, whichever BLAS can read without a copy."""
+    return (matrix, False) if matrix.flags.f_contiguous else (matrix.T, True)
