@@ -7,6 +7,7 @@ from math import prod
 import numpy as np
 
 from pylm.linalg.blocks import Array, Integers
+from pylm.linalg.layout import Indicators
 from pylm.linalg.panels import Expansion, Panel, multiply, sums_by_cell
 from pylm.linalg.products import lower_gram
 
@@ -38,13 +39,19 @@ def cross_products(expansion: Expansion, panels: Iterable[Panel]) -> Array:
 
     ends = list(accumulate((coding.width for _, coding in coded), initial=height))
     spans = [slice(start, end) for start, end in pairwise(ends)]
-    gram = np.empty((ends[-1], ends[-1]))
+    gram = np.zeros((ends[-1], ends[-1]))
     gram[:height, :height] = dense
     for span, sums, (_, coding) in zip(spans, by_cell, coded, strict=True):
         gram[span, :height] = coding.to_columns(sums)
         gram[:height, span] = gram[span, :height].T
     for (a, b), factors in shared.items():
         (left, first_coding), (right, second_coding) = coded[a], coded[b]
+        if first_coding is second_coding and isinstance(first_coding, Indicators):
+            # No row is in two cells, so such dummies meet only on the diagonal.
+            counts = first_coding.to_columns(tables[a, b])
+            np.fill_diagonal(gram[spans[a], spans[b]], counts)
+            np.fill_diagonal(gram[spans[b], spans[a]], counts)
+            continue
         codes = np.unravel_index(np.arange(len(tables[a, b])), [levels[f] for f in factors], "F")
         first_cells, second_cells = (
             np.ravel_multi_index(

@@ -12,13 +12,14 @@ from pylm.linalg.exact import SlicedMatrix, Twofold, power_of_two
 from pylm.linalg.layout import Layout
 from pylm.linalg.panels import Expansion, Panel, Target
 from pylm.linalg.products import matmul
-from pylm.linalg.reduction import SMALL_JOB, Reduction, reduce_rows
+from pylm.linalg.reduction import SMALL_JOB, Reduction, inflated_less_than, reduce_rows
 from pylm.linalg.triangle import Triangle, column_norms
 
 # A coefficient whose error bound, in units of rounding, passes this is refined exactly. That
 # costs as much again as QR, so large jobs wait for a loss that could show in print.
 _MOST_AMPLIFICATION, _MOST_AMPLIFICATION_IF_LARGE = 100.0, 1e7
 _WELL_CONDITIONED = 8.0
+_LARGE_JOB, _SETTLED_INFLATION, _SETTLED_SIGNAL = 1_000_000, (4.0, 50.0), 20.0
 _STALE_RESIDUALS = 1e-13
 
 
@@ -63,7 +64,7 @@ def least_squares(
     reduction = reduce_rows(layout, rows, tol, careful=careful)
     shifted, residuals = reduction.shifted, None
     centred = shifted.coefficients(fill=0.0)
-    if not reduction.by_qr:
+    if not reduction.by_qr and not _is_settled(reduction, rows):
         measure = partial(_plain_misfit, reduction, centred)
         shifted, centred, residuals = _refine(
             shifted, centred, reduction.expansion, measure, rows, watcher
@@ -78,6 +79,21 @@ def least_squares(
     if triangle.rank < layout.width:
         coefficients = triangle.spread(coefficients[triangle.kept])
     return Solution(triangle, coefficients, residuals)
+
+
+def _is_settled(reduction: Reduction, rows: Rows) -> bool:
+    """Whether a large job is so well conditioned that a second pass would add nothing to it.
+
+    Partitions get the pass all the same, because it also finds their residuals' quartiles.
+    """
+    triangle = reduction.shifted
+    return (
+        isinstance(rows, Block)
+        and rows.size * triangle.width > _LARGE_JOB
+        and inflated_less_than(_SETTLED_INFLATION, triangle, reduction.expansion)
+        # The residual sum of squares is a difference, which a close fit would leave few digits.
+        and bool((column_norms(triangle.effects) < _SETTLED_SIGNAL * triangle.residual_norms).all())
+    )
 
 
 def _loses_digits(triangle: Triangle, coefficients: Array, size: int) -> bool:

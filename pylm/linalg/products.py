@@ -10,6 +10,7 @@ from scipy.linalg import blas
 from pylm.linalg.blocks import Array
 
 _UNTHREADED = 4096
+_WORTH_BLOCKING = 32
 
 
 def matmul(left: Array, right: Array) -> Array:
@@ -27,7 +28,13 @@ def matmul(left: Array, right: Array) -> Array:
 
 def lower_gram(rows: Array) -> Array:
     """The lower triangle of ``rows @ rows.T``, with zeros above it."""
-    return np.asarray(blas.dsyrk(1.0, rows.T, trans=1, lower=1))
+    if len(rows) >= _WORTH_BLOCKING:
+        return np.asarray(blas.dsyrk(1.0, rows.T, trans=1, lower=1))
+    # A few rows stay in one core's cache, where plain dot products beat packing and threads.
+    lower = np.zeros((len(rows), len(rows)), order="F")
+    for k, row in enumerate(rows):
+        lower[k:, k] = blas.dgemv(1.0, rows[k:].T, row, trans=1)
+    return lower
 
 
 def _by_columns(matrix: Array) -> tuple[Array, bool]:

@@ -23,7 +23,7 @@ Working = Callable[[Panel], Target]
 SMALL_JOB = 20_000
 # Cross-products lose about log10(inflation²) digits of a standard error. Coded columns may lose
 # more, because a large factor is that ill-conditioned by nature and its sums are nearly exact.
-_MOST_INFLATION, _MOST_CODED_INFLATION = 100.0, 2000.0
+_MOST_INFLATION = (100.0, 2000.0)
 _SURELY_ALIASED = 1e-12
 
 
@@ -148,7 +148,7 @@ def _by_cross_products(
     lengths = np.sqrt(squares[:width] + shift * (2 * gram[0, :width] + shift * gram[0, 0]))
     if not (triangle.square.diagonal() > 2 * tol * lengths[triangle.kept]).all():
         return None
-    if not _is_accurate(triangle, loader.expansion):
+    if not inflated_less_than(_MOST_INFLATION, triangle, loader.expansion):
         # QR would write out every dummy, so with large factors another pass is worth trying.
         if not loader.expansion.coded or not (better := _straightened(triangle, loader, rows)):
             return None
@@ -161,10 +161,13 @@ def _by_cross_products(
     return Reduction(triangle, loader.expansion, loader.response_shift, loss, by_qr=False)
 
 
-def _is_accurate(triangle: Triangle, expansion: Expansion) -> bool:
-    most = np.full(triangle.width, _MOST_CODED_INFLATION)
+def inflated_less_than(
+    limits: tuple[float, float], triangle: Triangle, expansion: Expansion
+) -> bool:
+    """`limits` are for the dense columns, and for the coded ones."""
+    most = np.full(triangle.width, limits[1])
     # Beside a large factor, the intercept is as good as one more of its dummies.
-    most[expansion.dense[expansion.layout.intercept and bool(expansion.coded) :]] = _MOST_INFLATION
+    most[expansion.dense[expansion.layout.intercept and bool(expansion.coded) :]] = limits[0]
     return bool((triangle.inflation < most[triangle.kept]).all())
 
 
@@ -179,7 +182,10 @@ def _straightened(rough: Triangle, loader: _Pass, rows: Rows) -> Triangle | None
     inverse = rough.inverse[:, np.isin(rough.kept, dense)]
     mixing[:, np.isin(dense, rough.kept)] = rough.spread(inverse, fill=0.0)
     mixed = factorise(rows.reduce(partial(loader.gram, mixing=mixing), _add)[0], rough.width)
-    if not (np.array_equal(mixed.kept, rough.kept) and _is_accurate(mixed, loader.expansion)):
+    if not (
+        np.array_equal(mixed.kept, rough.kept)
+        and inflated_less_than(_MOST_INFLATION, mixed, loader.expansion)
+    ):
         return None
     factor = mixed.factor.copy(order="K")
     factor[:, dense] = 0.0

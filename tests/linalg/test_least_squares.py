@@ -118,6 +118,18 @@ def test_correlated_numbers_do_not_send_a_large_factor_to_qr(formula, weights):
     assert_routes_agree(layout, block, rtol=1e-11)
 
 
+@pytest.mark.parametrize("formula", ["y ~ poly(a, b, c, degree = 3)", "y ~ a + b + g + h"])
+def test_one_pass_is_enough_for_a_large_well_conditioned_job(formula):
+    layout, block = problem(formula, draw(4, 60_000)[0], weights="w")
+    assert least_squares(layout, block, TOL).residuals is None
+    assert_routes_agree(layout, block, rtol=1e-13)
+
+
+def test_a_large_close_fit_keeps_its_residual_sum_of_squares():
+    data = draw(4, 60_000)[0].eval("y = a - b + e / 1e5")
+    assert_routes_agree(*problem("y ~ a + b + g + h", data), rtol=1e-9)
+
+
 def exact_solution(matrix, response):
     """Gauss-Jordan elimination on the normal equations, in fractions."""
     rows = np.vectorize(Fraction, otypes=[object])(np.column_stack([matrix, response]))

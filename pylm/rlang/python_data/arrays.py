@@ -104,7 +104,7 @@ def _from_polars(series: Any) -> Any:
         labels = tuple(found.tolist())
         # A Categorical's categories have no order of their own.
         levels = tuple(series.dtype.categories) if kind == "Enum" else sort_text(labels)
-        return pd.Categorical.from_codes(recode(codes, labels, levels), pd.Index(levels, object))
+        return pd.Categorical.from_codes(recode(codes, labels, levels), pd.Index(levels))
     if kind == "Boolean":
         return logical(series.fill_null(False).to_numpy(), series.is_null().to_numpy())
     if kind == "Datetime" and series.dtype.time_zone:
