@@ -1,7 +1,7 @@
 """The weighted cross-products of [X y]: BLAS for numbers, sums by code for factors."""
 
-from collections.abc import Iterable
-from itertools import accumulate, combinations_with_replacement, pairwise
+from collections.abc import Iterable, Sequence
+from itertools import combinations_with_replacement
 from math import prod
 
 import numpy as np
@@ -37,39 +37,40 @@ def cross_products(expansion: Expansion, panels: Iterable[Panel]) -> Array:
     if not coded:
         return dense
 
-    ends = list(accumulate((coding.width for _, coding in coded), initial=height))
-    spans = [slice(start, end) for start, end in pairwise(ends)]
-    gram = np.zeros((ends[-1], ends[-1]))
-    gram[:height, :height] = dense
-    for span, sums, (_, coding) in zip(spans, by_cell, coded, strict=True):
-        gram[span, :height] = coding.to_columns(sums)
-        gram[:height, span] = gram[span, :height].T
+    size = expansion.layout.width + expansion.spare
+    held = [*expansion.dense, *range(expansion.layout.width, size)]
+    gram = np.zeros((size, size))
+    _put(gram, held, held, dense)
+    for sums, (group, coding) in zip(by_cell, coded, strict=True):
+        _put(gram, group.columns, held, coding.to_columns(sums))
     for (a, b), factors in shared.items():
-        (left, first_coding), (right, second_coding) = coded[a], coded[b]
-        if first_coding is second_coding and isinstance(first_coding, Indicators):
-            # No row is in two cells, so such dummies meet only on the diagonal.
-            counts = first_coding.to_columns(tables[a, b])
-            np.fill_diagonal(gram[spans[a], spans[b]], counts)
-            np.fill_diagonal(gram[spans[b], spans[a]], counts)
+        (left, left_coding), (right, right_coding) = coded[a], coded[b]
+        if left_coding is right_coding and isinstance(left_coding, Indicators):
+            # No row is in two cells, so such dummies meet only their own counterparts.
+            counts = left_coding.to_columns(tables[a, b])
+            gram[left.columns, right.columns] = gram[right.columns, left.columns] = counts
             continue
         codes = np.unravel_index(np.arange(len(tables[a, b])), [levels[f] for f in factors], "F")
-        first_cells, second_cells = (
+        left_cells, right_cells = (
             np.ravel_multi_index(
                 [codes[factors.index(f)] for f in own], [levels[f] for f in own], order="F"
             )
             for own in (left.factors, right.factors)
         )
-        table = np.zeros((first_coding.cells, second_coding.cells))
-        table[first_cells, second_cells] = tables[a, b]
-        products = second_coding.to_columns(first_coding.to_columns(table).T)
-        gram[spans[b], spans[a]] = products
-        if a != b:
-            gram[spans[a], spans[b]] = products.T
+        table = np.zeros((left_coding.cells, right_coding.cells))
+        table[left_cells, right_cells] = tables[a, b]
+        _put(
+            gram,
+            right.columns,
+            left.columns,
+            right_coding.to_columns(left_coding.to_columns(table).T),
+        )
+    return gram
 
-    width = expansion.layout.width
-    held = [*expansion.dense, *range(width, width + expansion.spare)]
-    order = np.argsort([*held, *(column for group, _ in coded for column in group.columns)])
-    return gram.take(order, axis=0).take(order, axis=1)
+
+def _put(gram: Array, rows: Sequence[int], columns: Sequence[int], products: Array) -> None:
+    gram[np.ix_(rows, columns)] = products
+    gram[np.ix_(columns, rows)] = products.T
 
 
 def _add_by_cell(table: Array, cells: Integers, values: Array | None) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -94,13 +95,12 @@ class Triangle:
         factor[0] += factor[0, 0] * shift
         effects[0] += factor[0, 0] * response_shift
         moved = Triangle(factor, effects, self.residual_norms, self.kept)
-        if "_unit_inverse" in vars(self):
+        if "inflation" in vars(self):
             # Only the first row of R⁻¹ changes, so it need not be found again.
-            inverse = self._unit_inverse * (moved.norms / self.norms)[:, None]
-            inverse[0] -= matmul(
-                shift[self.kept] * (self.norms[0] / self.norms), self._unit_inverse
-            )
-            vars(moved)["_unit_inverse"] = inverse
+            pull = shift[self.kept] * (self.norms[0] / self.norms)
+            inflation = self.inflation * (moved.norms / self.norms)
+            inflation[0] = math.hypot(*(self._unit_inverse[0] - matmul(pull, self._unit_inverse)))
+            vars(moved)["inflation"] = inflation
         return moved
 
     def with_response(self, effects: Array, residual_norms: Array) -> Triangle:
