@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pylm import coef, lm, model_matrix, summary
+from pylm import PylmError, coef, lm, model_matrix, sigma, summary
 from pylm.linalg.least_squares import least_squares
 from pylm.linalg.panels import linear_predictor
 from pylm.linalg.reduction import reduce_rows
@@ -180,3 +180,16 @@ def test_runs_threads_and_forks_give_the_same_bits():
         answers = context.SimpleQueue()
         context.Process(target=lambda: answers.put(estimates(0)), daemon=True).start()
         assert answers.get() == alone[0]
+
+
+def test_a_large_mean_costs_sigma_no_digits():
+    assert sigma(lm("y ~ 1", {"y": 2.0**40 + np.array([1, 2, 4, 5, 8.0])})) == pytest.approx(
+        7.5**0.5, rel=1e-14
+    )
+
+
+@pytest.mark.parametrize("rows", [50, 9000])
+def test_a_product_that_overflows_is_refused(rows):
+    data = draw(2, rows)[0].eval("a = a * 1e200").eval("b = b * 1e200")
+    with pytest.raises(PylmError, match="too large"):
+        lm("y ~ c + a:b + e", data)
