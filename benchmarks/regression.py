@@ -7,12 +7,14 @@ no other library's threads are about. A peer is not run on a job whose dense des
 would build, is over 1 GB.
 """
 
+import io
 import math
 import subprocess
 import sys
 import tracemalloc
 import warnings
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import redirect_stdout
 from multiprocessing import get_context
 from typing import NamedTuple
 
@@ -157,7 +159,8 @@ def seconds(prepare, job):
         run = prepare(job, job.data())
     except ImportError:
         return math.nan
-    return math.nan if run is None else best_seconds(run)
+    with redirect_stdout(io.StringIO()):  # Some peers print their summaries.
+        return math.nan if run is None else best_seconds(run)
 
 
 def peak_megabytes(job):

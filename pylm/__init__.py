@@ -7,6 +7,7 @@
  -17.579095    3.932409
 """
 
+import gc as _gc
 import importlib as _importlib
 import typing as _typing
 
@@ -19,7 +20,14 @@ else:
     def __getattr__(name: str) -> object:
         if name == "datasets":
             return _importlib.import_module("pylm.datasets")
-        api = _importlib.import_module("pylm.api")
+        # Imports leave no garbage, and searching their objects for some takes a tenth of start-up.
+        collecting = _gc.isenabled()
+        _gc.disable()
+        try:
+            api = _importlib.import_module("pylm.api")
+        finally:
+            if collecting:
+                _gc.enable()
         public = (*api.__all__, "__all__", "_restore_fit")
         globals().update({each: getattr(api, each) for each in public})
         if name not in globals():

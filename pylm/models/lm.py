@@ -76,7 +76,7 @@ def lm(
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LinearModel(LeastSquaresFit):
-    """The result of `lm`. `kept_errors` are the raw residuals, if the rows are in memory."""
+    """The result of `lm`. `kept_errors` are the raw residuals, if the engine found them."""
 
     function = "lm"
     takes_partitions = True
@@ -123,7 +123,7 @@ class LinearModel(LeastSquaresFit):
 
         return errors
 
-    @property
+    @cached_property
     def errors(self) -> Array:
         """The raw residuals of the rows in use."""
         return self.errors_on()(self.frame) if self.kept_errors is None else self.kept_errors

@@ -16,6 +16,7 @@ from pylm.inference.dispatch import refuse
 from pylm.linalg.blocks import Array
 from pylm.linalg.leverage import covariance_root, squared_lengths
 from pylm.linalg.panels import map_panels
+from pylm.linalg.products import matmul
 from pylm.models.fit import Fit
 from pylm.models.glm.model import GeneralisedModel
 from pylm.models.lm import LinearModel
@@ -124,7 +125,7 @@ class Influence:
         if self.weights is not None:
             pull *= np.sqrt(self.weights)
         return map_panels(
-            fit.design.layout, fit.block(), lambda p: inverse @ (p.times(root) * pull[p.rows])
+            fit.design.layout, fit.block(), lambda p: matmul(inverse, p.times(root) * pull[p.rows])
         ).T
 
     @_measure

@@ -18,6 +18,7 @@ from pylm.inference.side_variables import side_values
 from pylm.linalg.blocks import Array, Integers
 from pylm.linalg.leverage import covariance_root
 from pylm.linalg.panels import Expansion, Panel, sum_panels
+from pylm.linalg.products import matmul
 from pylm.models.fit import Fit, LeastSquaresFit
 from pylm.models.glm.model import GeneralisedModel
 from pylm.printing.labels import matrix_frame
@@ -148,7 +149,7 @@ def _meat_of_rows(fit: LeastSquaresFit, scores: Array) -> Array:
     def of_panel(panel: Panel) -> Array:
         rotated = panel.times(root)
         rotated *= scores[panel.rows]
-        return rotated @ rotated.T
+        return matmul(rotated, rotated.T)
 
     return sum_panels(fit.design.layout, fit.block(), of_panel)
 
