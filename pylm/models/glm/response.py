@@ -42,15 +42,20 @@ def glm_block(design: Design, frame: ModelFrame, family: Family, failure: str | 
     if failure is not None:
         classes = frame.occurring(frame.response_label)
         successes = np.array([level != failure for level in classes.levels], dtype=float)
-        return design.block(frame, [successes[classes.codes]])
-    if family.distribution is BINOMIAL and len(counts := numeric_responses(frame)) == 2:
+        response = successes[classes.codes]
+    elif family.distribution is BINOMIAL and len(counts := numeric_responses(frame)) == 2:
         trials = counts[0] + counts[1]
         if min(counts[0].min(initial=0), counts[1].min(initial=0)) < 0:
             raise DataError(f"the counts in '{frame.response_label}' must not be negative")
         shares = np.divide(counts[0], trials, out=np.zeros_like(trials), where=trials > 0)
         block = design.block(frame, [shares, trials])
         return replace(block, weights=trials if block.weights is None else trials * block.weights)
-    return design.block(frame, [numeric_response(frame)])
+    else:
+        response = numeric_response(frame)
+    if family.distribution is BINOMIAL and frame.weights is not None:
+        # A share of no trials counts as zero, whatever was written.
+        response = np.where(frame.weights == 0, 0.0, response)
+    return design.block(frame, [response])
 
 
 def glm_rows(
