@@ -261,13 +261,15 @@ def make_request(function: Callable[..., object], arguments: Mapping[str, Any]) 
     frame = user_frame()[0]
     call = capture_call(function.__name__, signature, given, quoted=QUOTED, frame=frame)
     kept = {name: arguments[name] for name in signature if name != "scope"}
-    captured = None
+    captured = learned = None
     if isinstance(earlier := kept["formula"], Fit):
         # As in aov(fit), a fit stands for its formula and its rows.
         unset = [name for name in _FRAME_ARGUMENTS if name in kept and name not in given]
         kept |= {name: earlier.origin.arguments.get(name) for name in unset}
         kept["formula"], captured = earlier.formula, earlier.origin.captured
-    return Request(call, kept, checked_scope(arguments.get("scope"), frame), captured)
+        learned = earlier.frame if "data" in given else None
+    caller = checked_scope(arguments.get("scope"), frame)
+    return Request(call, kept, caller, captured, learned=learned)
 
 
 def checked_scope(scope: object, caller: object) -> Any:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from pylm.design.designs import Design, learn_design
@@ -13,7 +13,7 @@ from pylm.design.frames import ModelFrame, build_frame
 from pylm.design.missing import action_name
 from pylm.design.partitioned import build_partitioned_frame
 from pylm.design.views import plain_names
-from pylm.errors import ArgumentError, DataError, FormulaError
+from pylm.errors import ArgumentError, DataError, FormulaError, needs_memory
 from pylm.linalg.blocks import Block
 from pylm.linalg.panels import design_matrix
 from pylm.rlang.environment import Environment
@@ -28,6 +28,8 @@ from pylm.syntax.tree import Call
 T = TypeVar("T")
 
 QUOTED = frozenset({"formula", "subset", "weights", "offset"})
+# The terms that keep what they learned when a fit stands for its formula, as they do in R.
+_LEARNERS = ("poly", "ns", "bs", "scale")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +56,7 @@ class Request:
 
     `caller` is the user's frame or their ``scope=``; `captured` is what an earlier fit took.
     Where it `inherits_contrasts` from that fit, they may name factors that have left the formula.
+    `learned` is the frame of a fit that was given in place of the formula, with other data.
     """
 
     def __init__(
@@ -63,8 +66,9 @@ class Request:
         caller: Any,
         captured: Mapping[str, object] | None = None,
         inherits_contrasts: bool = False,
+        learned: ModelFrame | None = None,
     ) -> None:
-        self.inherits_contrasts = inherits_contrasts
+        self.inherits_contrasts, self.learned = inherits_contrasts, learned
         self.call = call
         self.arguments = {name: _kept(name, value) for name, value in arguments.items()}
         self.table: Table | None = self.arguments.get("data")
@@ -86,7 +90,7 @@ class Request:
         """The frame of the model's formula, or of another, with no check that it can be fitted."""
         arguments = self.arguments
         build = build_partitioned_frame if self.is_partitioned else build_frame
-        return build(
+        frame = build(
             terms_of(
                 formula or arguments["formula"], None if self.table is None else self.table.names
             ),
@@ -96,6 +100,22 @@ class Request:
             arguments.get("weights"),
             arguments.get("offset"),
         )
+        return frame if formula else self._as_learned(frame)
+
+    def _as_learned(self, frame: ModelFrame) -> ModelFrame:
+        if self.learned is None or self.table is None:
+            return frame
+        labels = [
+            label
+            for label, variable in zip(frame.terms.labels, frame.terms.variables, strict=True)
+            if isinstance(variable, Call) and variable.function in _LEARNERS
+        ]
+        if not labels:
+            return frame
+        if self.is_partitioned:
+            raise needs_memory()
+        replayed = self.learned.on_new_rows(self.table, labels).variables
+        return replace(frame, variables={**frame.variables, **replayed})
 
     def frame(self, formula: str | None = None) -> ModelFrame:
         """`any_frame`, which must have a response, some rows, finite numbers and valid weights."""
