@@ -1,7 +1,10 @@
 """What every fit promises: it is cut off from the user's data, and lines up with it."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from pylm import PylmError, coef, datasets, fitted, lm, predict, residuals, summary, update
@@ -53,3 +56,9 @@ def test_editing_a_field_leaves_the_fit_alone():
     for field in (fit.y, fit.x, fit.model):
         field.iloc[0] = 99
     assert fit.model.iloc[0].tolist() == [fit.y.iloc[0], fit.x.iloc[0, 1]] == [3, 1]
+
+
+def test_arrow_text_views_survive_pickling():
+    text = pa.array(["a", "b", None, "a", "b"], pa.string_view())
+    fit = pickle.loads(pickle.dumps(lm("y ~ g", pa.table({"y": [1, 5, 0, 3, 7], "g": text}))))
+    np.testing.assert_allclose(coef(update(fit)), [2, 4])

@@ -49,7 +49,10 @@ def plain_column(column: Any, name: str) -> Any:
 
 
 def to_array(column: Any, name: str) -> Any:
-    """Any library's column, a sequence or a scalar, as an array of NumPy's or pandas'."""
+    """Any library's column, a sequence or a scalar, as an array of NumPy's or pandas'.
+
+    Polars' and Arrow's floats are copied, as they may lie in a NumPy array that the user edits.
+    """
     if isinstance(column, pd.Series | pd.Index) and not isinstance(column, pd.MultiIndex):
         return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
     if isinstance(column, pd.api.extensions.ExtensionArray):
@@ -60,7 +63,7 @@ def to_array(column: Any, name: str) -> Any:
     if library == "polars" and hasattr(column, "dtype"):
         return _from_polars(column)
     if library == "pyarrow" and hasattr(column, "type"):
-        return pd.arrays.ArrowExtensionArray(column)
+        return _from_arrow(column)
     if is_partitioned(column):
         raise DataError(f"'{name}' is a Dask frame; give it as data=, and name its columns alone")
     if isinstance(column, range):
@@ -95,6 +98,13 @@ def _checked_shape(array: np.ndarray, name: str) -> np.ndarray:
     return array
 
 
+def _from_arrow(column: Any) -> Any:
+    # Polars hands its text to Arrow as views, for which pandas has no type.
+    is_view = str(column.type) == "string_view"
+    array = pd.arrays.ArrowExtensionArray(column.cast("large_string") if is_view else column)
+    return array.to_numpy(float, copy=True, na_value=np.nan) if array.dtype.kind == "f" else array
+
+
 def _from_polars(series: Any) -> Any:
     kind = series.dtype.base_type().__name__
     if kind == "String":
@@ -110,4 +120,4 @@ def _from_polars(series: Any) -> Any:
     if kind == "Datetime" and series.dtype.time_zone:
         stamps = pd.DatetimeIndex(series.to_numpy(), tz="UTC")
         return stamps.tz_convert(series.dtype.time_zone).array
-    return (series.cast(float) if series.dtype.is_numeric() else series).to_numpy()
+    return (series.cast(float) if series.dtype.is_numeric() else series).to_numpy(writable=True)

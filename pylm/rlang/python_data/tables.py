@@ -162,7 +162,9 @@ class ColumnTable(Table):
         return column
 
     def _array(self, position: int) -> object:
-        return self.raw(position)
+        # What was read is also what a pickle keeps.
+        self._columns[position] = plain_column(self.raw(position), self.names[position])
+        return self._columns[position]
 
     def nested(self, position: int) -> Table | None:
         if not is_table(self._columns[position]):

@@ -73,3 +73,12 @@ def test_a_dict_may_hold_itself():
     data = {"x": [1, 2]}
     data["data"] = data
     assert cells(run("x + data$x", data).value) == [2, 4]
+
+
+@pytest.mark.parametrize("make", [pl.DataFrame, pa.table])
+def test_a_column_that_was_read_is_safe_from_the_array_under_it(make):
+    array = np.array([1.0, 2.0])
+    table = as_table(make({"x": array}))
+    column = table.column("x")
+    array[0] = 9
+    assert cells(column) == cells(pickle.loads(pickle.dumps(table)).column("x")) == [1, 2]
