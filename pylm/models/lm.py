@@ -113,8 +113,8 @@ class LinearModel(LeastSquaresFit):
 
     def errors_on(self, weighted: bool = False) -> Callable[[ModelFrame], Array]:
         """What gives a fresh array of the residuals of the fit's frame, or of a partition of it."""
-        kept, design, estimates = self.kept_errors, self.design, self.estimates
-        is_exact = not self.df_residual
+        kept = self.errors if self.frame.in_memory else None
+        design, estimates, is_exact = self.design, self.estimates, not self.df_residual
 
         def errors(part: ModelFrame) -> Array:
             found = _errors(design, estimates, is_exact, part) if kept is None else kept.copy()
@@ -126,7 +126,9 @@ class LinearModel(LeastSquaresFit):
     @cached_property
     def errors(self) -> Array:
         """The raw residuals of the rows in use."""
-        return self.errors_on()(self.frame) if self.kept_errors is None else self.kept_errors
+        if self.kept_errors is not None:
+            return self.kept_errors
+        return _errors(self.design, self.estimates, not self.df_residual, self.frame)
 
     @property
     def weighted_errors(self) -> Array:
