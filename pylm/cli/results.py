@@ -10,6 +10,7 @@ from typing import Any, TextIO
 import pandas as pd
 
 from pylm.cli.formats import write_tables
+from pylm.design.missing import missingness_note
 from pylm.errors import ArgumentError, warn
 from pylm.inference.comparison.anova import anova
 from pylm.inference.predict import predict
@@ -23,7 +24,6 @@ from pylm.plots.generic import plot
 from pylm.printing.labels import label_texts, row_labels
 from pylm.printing.lists import Style, format_value
 from pylm.printing.numbers import format_number
-from pylm.printing.text import counted
 from pylm.syntax.deparse import deparse
 from pylm.syntax.names import column_names
 
@@ -91,7 +91,7 @@ def _tables(fit: Fit, flags: Mapping[str, Any]) -> dict[str, pd.DataFrame]:
 
 def matrix_results(matrix: pd.DataFrame, data: pd.DataFrame, flags: Mapping[str, Any]) -> Results:
     if (omitted := len(data) - len(matrix)) > 0:
-        warn(f"{counted(omitted, 'observation')} deleted due to missingness")
+        warn(missingness_note(omitted))
     return Results(
         flags, {"matrix": matrix if flags["format"] == "text" else _by_row(matrix, flags)}
     )

@@ -5,6 +5,7 @@ from typing import TypeVar
 import pandas as pd
 
 from pylm.errors import DataError, match_choice
+from pylm.printing.text import counted
 from pylm.settings import NA_ACTIONS, current
 
 Data = TypeVar("Data", bound="pd.DataFrame | pd.Series[float]")
@@ -42,6 +43,11 @@ def na_fail(data: Data) -> Data:
 
 def missing_values_error(variable: str) -> DataError:
     return DataError(f"missing values in '{variable}', and the na_action is na_fail")
+
+
+def missingness_note(omitted: int) -> str:
+    """R's note on incomplete rows, or nothing when there were none."""
+    return f"{counted(omitted, 'observation')} deleted due to missingness" if omitted else ""
 
 
 def action_name(na_action: object) -> str:

@@ -14,6 +14,7 @@ import pandas as pd
 from pylm.design.designs import Design
 from pylm.design.encodings import Categorical
 from pylm.design.frames import WEIGHTS, ModelFrame
+from pylm.design.missing import missingness_note
 from pylm.design.partitioned import on_new_data
 from pylm.design.views import design_table, plain_names, variable_table
 from pylm.errors import ArgumentError, FitError, needs_memory, user_frame
@@ -24,7 +25,6 @@ from pylm.models.request import QUOTED, Origin, Request, numeric_response
 from pylm.printing.labels import matrix_frame, named_vector, rows_index
 from pylm.printing.numbers import format_numbers
 from pylm.printing.record import Record
-from pylm.printing.text import counted
 from pylm.printing.vectors import layout_named_vector
 from pylm.rlang.values.kinds import Logical, Matrix
 from pylm.syntax.calls import capture_call
@@ -106,9 +106,7 @@ class Fit(Record):
         return "\n".join(deparse_lines(self.origin.call))
 
     def omission_text(self) -> str:
-        """R's note on incomplete rows, or nothing when there were none."""
-        omitted = self.frame.omitted
-        return f"{counted(omitted, 'observation')} deleted due to missingness" if omitted else ""
+        return missingness_note(self.frame.omitted)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
