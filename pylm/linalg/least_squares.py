@@ -19,6 +19,8 @@ from pylm.linalg.triangle import Triangle, column_norms
 # costs as much again as QR, so large jobs wait for a loss that could show in print.
 _MOST_AMPLIFICATION, _MOST_AMPLIFICATION_IF_LARGE = 100.0, 1e7
 _WELL_CONDITIONED = 8.0
+# One pass is enough past this many cells, under this inflation (of dense and of coded columns),
+# and while the fitted values are less than this many times as long as the residuals.
 _LARGE_JOB, _SETTLED_INFLATION, _SETTLED_SIGNAL = 1_000_000, (4.0, 50.0), 20.0
 _STALE_RESIDUALS = 1e-13
 
