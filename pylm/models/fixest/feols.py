@@ -88,8 +88,9 @@ def feols(
     -------
     FixedEffectsOLS
         It has the fields `coefficients`, `se`, `coeftable`, `residuals`, `fitted_values`, `sumFE`
-        (each row's effects), `nobs`, `nparams`, `fixef_sizes`, `collin_var` (the columns removed)
-        and `r2` (a Series with "r2", "ar2" and, within the effects, "wr2" and "war2").
+        (each row's effects), `nobs`, `nparams`, `fixef_sizes`, `collin_var` (the columns removed),
+        `notes` (a list of sentences on what was removed, whether or not they were shown) and `r2`
+        (a Series with "r2", "ar2" and, within the effects, "wr2" and "war2").
         `summary`, `vcov`, `confint` and `tidy` take another `vcov`, `cluster` or `ssc`. `summary`
         also takes `se`; `n`, the most coefficients to print; and ``stage=1``, for the first stage
         of instruments (the option `stage`). `predict` gives NA for a level that was not fitted.

@@ -36,7 +36,7 @@ from pylm.models.fixest.covariances import CovarianceArguments, covariance_of, r
 from pylm.models.fixest.effects import SolvedEffects
 from pylm.models.fixest.fixef import FixedEffects
 from pylm.models.fixest.formula import Parts, grouped_variables
-from pylm.models.fixest.problem import Problem
+from pylm.models.fixest.problem import Problem, collinearity_note
 from pylm.models.fixest.report import report_text
 from pylm.models.fixest.sample import groupings_in
 from pylm.printing.labels import matrix_frame, named_vector
@@ -61,8 +61,8 @@ class AbsorbedFit(ParametricFit):
     """
 
     field_names = (
-        "coeftable collin_var deviance fitted_values fixef_sizes fixef_vars nobs nparams offset r2"
-        " residuals se sumFE weights"
+        "coeftable collin_var deviance fitted_values fixef_sizes fixef_vars nobs notes nparams"
+        " offset r2 residuals se sumFE weights"
     )
     stored = {
         "regressors": "regressors",
@@ -143,9 +143,21 @@ class AbsorbedFit(ParametricFit):
         text = f"{removed} removed as missing, unusable or perfectly fitted"
         return text if self.frame.omitted else ""
 
+    @cached_property
+    def row_notes(self) -> list[str]:
+        """Which rows were removed, and why. A pickled fit knows only how many."""
+        return [f"{self.omission_text()}."] if self.frame.omitted else []
+
+    @property
+    def notes(self) -> list[str]:
+        """A sentence for each kind of row or column that was removed."""
+        removed = self.collin_var
+        return [*self.row_notes, *([collinearity_note(removed)] if removed else [])]
+
     def completed(self, problem: Problem | AbsorbedFit, **known: object) -> Self:
         """The fit, with what is `known` of its cached properties, and the covariance asked for."""
         vars(self).update(known, effects=problem.effects, factors=problem.factors)
+        vars(self)["row_notes"] = problem.row_notes
         asked, fit = self.covariance_arguments, self
         # A function may ask for the fit's plain covariance, and a matrix takes the df of that.
         if not isinstance(asked.vcov, str | Formula | None):

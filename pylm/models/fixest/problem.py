@@ -42,7 +42,7 @@ _REMOVALS = ("perfect_fit", "singletons", "infinite_coef", "none")
 
 
 class Problem(NamedTuple):
-    """`endogenous` are positions among the `regressors`."""
+    """`endogenous` are positions among the `regressors`. `row_notes` say which rows went."""
 
     frame: ModelFrame
     effects: dict[str, Grouping]
@@ -51,6 +51,7 @@ class Problem(NamedTuple):
     endogenous: tuple[int, ...]
     instruments: Columns
     response: Floats
+    row_notes: list[str]
     shows_notes: bool
 
     @classmethod
@@ -92,19 +93,28 @@ class Problem(NamedTuple):
         if not (effects or regressors.names):
             raise FormulaError("the formula needs a regressor, an intercept or a fixed effect")
         factors = Factors([*effects.values()], checked_whole("fixef_iter", given["fixef_iter"], 1))
-        return cls(frame, effects, factors, regressors, endogenous, instruments, response, tells)
+        columns = regressors, endogenous, instruments
+        return cls(frame, effects, factors, *columns, response, notes, tells)
 
     def note_collinear(self, kept: Sequence[int], names: Sequence[str]) -> None:
         """Tell of those among `names` whose positions are not `kept`. There must be some left."""
-        if not (removed := [f"'{name}'" for k, name in enumerate(names) if k not in kept]):
+        if not (removed := [name for k, name in enumerate(names) if k not in kept]):
             return
         if not kept:
             what = "collinear with the fixed effects" if self.effects else "zero in every row"
-            raise FitError(f"every variable is {what}: {listed(removed)}")
-        words = ("variables", "have") if len(removed) > 1 else ("variable", "has")
-        text = "The {0} {2} {1} been removed because of collinearity (see .collin_var)."
+            raise FitError(f"every variable is {what}: {_quoted(removed)}")
         if self.shows_notes:
-            message("\n".join(strwrap(text.format(*words, listed(removed)), current().width)))
+            text = f"{collinearity_note(removed).removesuffix('.')} (see .collin_var)."
+            message("\n".join(strwrap(text, current().width)))
+
+
+def collinearity_note(removed: Sequence[str]) -> str:
+    noun, verb = ("variables", "have") if len(removed) > 1 else ("variable", "has")
+    return f"The {noun} {_quoted(removed)} {verb} been removed because of collinearity."
+
+
+def _quoted(names: Sequence[str]) -> str:
+    return listed([f"'{name}'" for name in names])
 
 
 def _columns(

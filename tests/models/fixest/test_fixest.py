@@ -272,3 +272,20 @@ def test_ivreg_gives_the_first_stage_as_its_model_matrix():
 def test_mistakes_are_named(formula, options, words):
     with pytest.raises(PylmError, match=words):
         feols(formula, panel("crossed", 0), **options)
+
+
+def test_the_notes_stay_on_the_fit(capsys):
+    data = pd.DataFrame({"y": [1, 2, 4, 3, 7, np.nan, 5], "x": [1, 2, 3, 5, 6, 4, 2]})
+    data["g"] = list("aaabbbc")
+    fit = feols("y ~ x + I(2 * x) | g", data, notes=False)
+    collinear = "The variable 'I(2 * x)' has been removed because of collinearity."
+    assert not capsys.readouterr().err
+    assert fit.notes == [
+        "1 observation removed because of NA values (LHS: 1).",
+        "1 fixed-effect singleton was removed (1 observation).",
+        collinear,
+    ]
+    assert pickle.loads(pickle.dumps(fit)).notes == [
+        "2 observations removed as missing, unusable or perfectly fitted.",
+        collinear,
+    ]
