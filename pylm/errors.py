@@ -1,6 +1,6 @@
 """Exceptions and warnings, and the wording that they share."""
 
-import difflib
+import re
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,6 +13,8 @@ from weakref import WeakKeyDictionary
 _held: ContextVar[list[str] | None] = ContextVar("held warnings", default=None)
 # Python shows a warning once for each line of a module, and at its prompt every input is line 1.
 _shown: WeakKeyDictionary[CodeType, dict[Any, Any]] = WeakKeyDictionary()
+# What tells the names of a series apart, as in x1, dose_a and groupB.
+_TAGS = re.compile(r"\d|(?<=[._])[^\W_]$|(?<=[a-z])[A-Z]$")
 
 
 class PylmError(Exception):
@@ -109,10 +111,67 @@ def needs_memory() -> DataError:
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
-    """A clause that offers the nearest known name, or nothing when none is near."""
-    by_folded = {candidate.strip().casefold(): candidate for candidate in known}
-    nearest = difflib.get_close_matches(name.casefold(), by_folded, n=1)
-    return f"; did you mean '{by_folded[nearest[0]]}'?" if nearest else ""
+    """A clause that offers the known name of which `name` is a slip of typing, or nothing.
+
+    A name that is merely similar is not offered, since taking it would change the model: not
+    ``wage`` for ``lwage``, ``x1`` for ``x3``, or ``glm`` for ``glmer``.
+    """
+    candidates = list(dict.fromkeys(known))
+    offers = [each for each in candidates if _letters(each) == _letters(name)] or [
+        each
+        for each in candidates
+        if _is_slip(_letters(name), _letters(each)) and _TAGS.findall(each) == _TAGS.findall(name)
+    ]
+    return f"; did you mean '{offers[0]}'?" if len(offers) == 1 else ""
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\s._()`]", "", name.casefold())
+
+
+def _is_slip(typed: str, meant: str) -> bool:
+    """Whether one letter is missing, extra, moved or wrong."""
+    # Another first letter makes another word, and so does any other letter in a short one.
+    is_other_word = typed[:1] != meant[:1] or len(typed) == len(meant) < 4
+    if abs(len(typed) - len(meant)) > 1 or (is_other_word and sorted(typed) != sorted(meant)):
+        return False
+    return not _shortened(typed).isdisjoint(_shortened(meant))
+
+
+def _shortened(name: str) -> set[str]:
+    return {name[:place] + name[place + 1 :] for place in range(len(name) + 1)}
+
+
+#: What pylm leaves out: the topic, R's functions for it, and where Python has it.
+OTHER_LIBRARIES = (
+    ("mixed models", "lmer glmer nlmer lme nlme glmmTMB ranef", "statsmodels (mixedlm) or bambi"),
+    ("generalised least squares and GEE", "gls geeglm gee", "statsmodels (gls, gee)"),
+    ("additive models", "gam bam gamm s te ti lo smooth.spline", "pyGAM or statsmodels (GLMGam)"),
+    ("loess", "loess", "scikit-misc (skmisc.loess)"),
+    ("survival analysis", "Surv coxph survfit survreg survdiff", "lifelines"),
+    ("time series", "arima auto.arima ar acf pacf ts stl forecast", "statsmodels (tsa)"),
+    ("zero-inflated counts", "zeroinfl hurdle", "statsmodels (ZeroInflatedPoisson)"),
+    ("penalised regression", "glmnet cv.glmnet lm.ridge lars", "scikit-learn or glum"),
+    ("discriminant analysis", "lda qda naiveBayes svm", "scikit-learn"),
+    ("trees", "rpart tree randomForest ranger gbm", "scikit-learn"),
+    ("multivariate methods", "prcomp princomp factanal kmeans hclust pcr plsr", "scikit-learn"),
+    ("Bayesian models", "brm stan_glm stan_lm stan_glmer", "bambi"),
+    ("3-D plots", "persp scatterplot3d", "matplotlib (mplot3d)"),
+    ("the grammar of graphics", "ggplot qplot xyplot", "plotnine"),
+    (
+        "the handling of data",
+        "aggregate apply sapply lapply tapply cbind rbind merge subset table xtabs head order",
+        "pandas",
+    ),
+)
+
+
+def left_to(name: str) -> str:
+    """A clause that says which library does the work of R's function `name`, or nothing."""
+    for topic, functions, library in OTHER_LIBRARIES:
+        if name.replace("_", ".") in functions.replace("_", ".").split():
+            return f"; pylm leaves {topic} to {library}"
+    return ""
 
 
 def match_choice(argument: str, given: object, choices: Sequence[str]) -> str:

@@ -47,6 +47,7 @@ class Control:
         return self.trace > 0 and iteration % self.REPORT == 0
 
 
+_SCIPY_NAMES = {"maxiter": "maxit", "disp": "trace"}
 _TYPES = {field.name: field.type for field in fields(Control)}
 _METHOD_DEFAULTS = {
     "Nelder-Mead": {"maxit": 500},
@@ -82,7 +83,7 @@ def read_control(given: Mapping[str, object] | None, size: int, method: str = ""
         elif value is not None:
             settings[key] = _read_setting(key, value, size)
     if unknown:
-        hints = "".join(did_you_mean(name, _TYPES) for name in unknown)
+        hints = "".join(did_you_mean(_SCIPY_NAMES.get(name, name), _TYPES) for name in unknown)
         warn(f"unknown names in control: {', '.join(unknown)}{hints}")
     if method == "L-BFGS-B" and settings.keys() & {"reltol", "abstol"}:
         warn("method L-BFGS-B uses 'factr' (and 'pgtol') instead of 'reltol' and 'abstol'")
