@@ -67,7 +67,7 @@ def modules_after(script):
 
 def test_heavy_libraries_wait_for_their_first_use():
     loaded = modules_after("import pylm; [getattr(pylm, name).__doc__ for name in pylm.__all__]")
-    assert "pylm.models.ivreg" in loaded
+    assert "pylm.models.ivreg.model" in loaded
     assert {"matplotlib", "dask", "tabulate", "scipy.stats", "scipy.sparse"}.isdisjoint(loaded)
 
 

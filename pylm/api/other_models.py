@@ -1,6 +1,6 @@
 """Nonlinear, quantile, robust and nearest-neighbour models."""
 
-from pylm.models.knn import knn
+from pylm.models.knn.model import knn
 from pylm.models.nls.model import nls
 from pylm.models.rlm import psi_bisquare, psi_hampel, psi_huber, rlm
 from pylm.models.rq.model import rq

@@ -4,6 +4,6 @@ from pylm.models.fixest.covariances import ssc
 from pylm.models.fixest.feols import feols
 from pylm.models.fixest.fepois import fepois
 from pylm.models.fixest.fixef import fixef
-from pylm.models.ivreg import ivreg
+from pylm.models.ivreg.model import ivreg
 
 __all__ = ["feols", "fepois", "fixef", "ivreg", "ssc"]

@@ -26,7 +26,7 @@ from pylm.floats import Floats
 from pylm.linalg.neighbours import Neighbourhoods
 from pylm.linalg.panels import design_matrix
 from pylm.matching import other_form
-from pylm.models.knn_matrices import classify, has_training_set
+from pylm.models.knn.matrices import classify, has_training_set
 from pylm.models.reports import omission_line
 from pylm.printing.labels import named_vector
 from pylm.printing.text import counted, join_lines, strwrap

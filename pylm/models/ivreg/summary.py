@@ -14,7 +14,7 @@ from pylm.fits.fit import Fit
 from pylm.fits.summaries import FitSummary
 from pylm.floats import QUARTILES, Floats
 from pylm.linalg.two_stage import regress
-from pylm.models.ivreg_tests import wald_test
+from pylm.models.ivreg.diagnostics import wald_test
 from pylm.models.reports import QUARTILE_NAMES
 from pylm.printing.coefficients import format_coefficients, stars_legend
 from pylm.printing.labels import matrix_frame, named_vector
@@ -23,7 +23,7 @@ from pylm.printing.report import report_digits
 from pylm.printing.vectors import format_vector
 
 if TYPE_CHECKING:
-    from pylm.models.ivreg import InstrumentalModel
+    from pylm.models.ivreg.model import InstrumentalModel
 
 _MOST_RESIDUALS_LISTED = 5
 

@@ -32,8 +32,8 @@ from pylm.linalg.blocks import Block
 from pylm.linalg.layout import Layout
 from pylm.linalg.panels import design_matrix, multiply
 from pylm.linalg.two_stage import TwoStage, compressed, regress
-from pylm.models.ivreg_summary import InstrumentalSummary
-from pylm.models.ivreg_tests import instrument_tests
+from pylm.models.ivreg.diagnostics import instrument_tests
+from pylm.models.ivreg.summary import InstrumentalSummary
 from pylm.models.reports import with_call
 from pylm.printing.anova_table import AnovaTable
 from pylm.printing.labels import matrix_frame

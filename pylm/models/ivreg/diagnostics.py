@@ -26,7 +26,7 @@ from pylm.printing.labels import matrix_frame
 from pylm.rlang.values.kinds import Mask
 
 if TYPE_CHECKING:
-    from pylm.models.ivreg import InstrumentalModel
+    from pylm.models.ivreg.model import InstrumentalModel
 
 _DIAGNOSTIC_COLUMNS = ("df1", "df2", "statistic", "p-value")
 

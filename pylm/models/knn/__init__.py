@@ -1,0 +1,1 @@
+"""Nearest neighbours, from a formula or from matrices."""
