@@ -22,7 +22,7 @@ from pylm.fits.linear import LinearFit
 from pylm.fits.parametric import ParametricFit
 from pylm.fits.several import SeveralFits
 from pylm.floats import Floats
-from pylm.inference.prediction import FutureVariance, Prediction, PredictionOptions, predict_rows
+from pylm.inference.predictor import FutureVariance, Prediction, PredictionOptions, predict_rows
 from pylm.inference.side_variables import row_values
 from pylm.inference.uncertainty.covariance import CovarianceChoice, chosen_covariance
 from pylm.rlang.python_data.tables import as_table

@@ -15,7 +15,7 @@ from pylm.fits.fit import Fit
 from pylm.fits.linear import LeastSquaresFit
 from pylm.floats import Floats
 from pylm.inference.predict import Terms
-from pylm.inference.prediction import PredictionOptions, Predictor
+from pylm.inference.predictor import PredictionOptions, Predictor
 from pylm.inference.side_variables import row_values
 from pylm.plots.marks import draw_levels, draw_line, draw_points, draw_segments
 from pylm.plots.options import PLOT, Options, checked_options, for_rows, sizes_of

@@ -113,7 +113,7 @@ def wald_hypothesis(
     singular_ok: bool = False,
     *,
     error_df: float | None = None,
-) -> HypothesisTable:
+) -> RestrictionTable:
     test = match_choice("test", test or fit.default_wald_test, ("F", "Chisq"))
     vcov = with_white_adjust(vcov, white_adjust)
     df = fit.df_residual if error_df is None else checked_positive("error_df", error_df)
@@ -145,7 +145,7 @@ def wald_hypothesis(
     heading = ["\nLinear hypothesis test:", *equations, "", models, ""]
     if vcov is not None:
         heading += [*(estimates.note or ["Note: Coefficient covariance matrix supplied."]), ""]
-    table = HypothesisTable(anova_table(columns, ["1", "2"], ()), heading=heading)
+    table = RestrictionTable(anova_table(columns, ["1", "2"], ()), heading=heading)
     table.attrs = {
         "value": departures.values.tolist(),
         "vcov": departures.covariance.tolist(),
@@ -154,7 +154,7 @@ def wald_hypothesis(
     return table
 
 
-class HypothesisTable(AnovaTable):
+class RestrictionTable(AnovaTable):
     """The table of `linearHypothesis`, whose heading lists the restrictions."""
 
     def own_tidy(self, common: object) -> pd.DataFrame:

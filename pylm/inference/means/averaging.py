@@ -9,8 +9,8 @@ import numpy as np
 
 from pylm.errors import ArgumentError, match_choice, message
 from pylm.floats import Floats, numeric_argument
+from pylm.inference.hypotheses.named_numbers import in_order_of
 from pylm.inference.means.estimates import Estimates
-from pylm.inference.means.named_numbers import in_order_of
 from pylm.inference.means.nesting import with_nests
 from pylm.inference.means.variables import Variable, combinations_of, group_numbers, on_rows
 from pylm.rlang.values.kinds import Codes

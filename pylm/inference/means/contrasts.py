@@ -16,9 +16,9 @@ from pylm.errors import ArgumentError, match_choice
 from pylm.fits.dispatch import dispatch
 from pylm.floats import Floats, as_floats
 from pylm.inference.hypotheses.expressions import listed
+from pylm.inference.hypotheses.named_numbers import in_order_of
 from pylm.inference.means.contrast_families import FAMILIES, ContrastFamily, Contrasts, Labels
 from pylm.inference.means.estimates import Estimates, check_size
-from pylm.inference.means.named_numbers import in_order_of
 from pylm.inference.means.results import MeansList, MeansTable, source_of
 from pylm.inference.means.scales import LOGARITHMS, SCALES
 from pylm.inference.means.summaries import Settings

@@ -25,8 +25,8 @@ from pylm.fits.parametric import ParametricFit
 from pylm.floats import Floats, numeric_argument
 from pylm.inference.hypotheses.equations import read_equation
 from pylm.inference.hypotheses.expressions import listed
+from pylm.inference.hypotheses.named_numbers import in_order_of
 from pylm.inference.means.estimates import check_size
-from pylm.inference.means.named_numbers import in_order_of
 from pylm.printing.labels import label_texts
 from pylm.printing.row_numbers import is_default_index
 from pylm.rlang.functions.contrasts import contrast_matrix

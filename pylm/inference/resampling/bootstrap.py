@@ -12,7 +12,7 @@ from pylm.arguments import checked_flag, checked_whole
 from pylm.errors import ArgumentError, match_choice, warn
 from pylm.fits.fit import Fit
 from pylm.floats import Floats
-from pylm.inference.resampling.calls import users_call
+from pylm.inference.calls import users_call
 from pylm.inference.resampling.fit_statistic import fit_statistic
 from pylm.inference.resampling.replicates import Bootstrap
 from pylm.inference.resampling.resamples import Resamples, Strata

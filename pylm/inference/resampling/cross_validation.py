@@ -19,9 +19,9 @@ from pylm.arguments import one_number
 from pylm.errors import ArgumentError, DataError, warn
 from pylm.fits.fit import Fit
 from pylm.floats import Floats
+from pylm.inference.calls import users_call
 from pylm.inference.comparison.submodels import Selectable, selectable
 from pylm.inference.predict import predict
-from pylm.inference.resampling.calls import users_call
 from pylm.inference.resampling.fit_statistic import ResampledRequest, is_linear, reweighted_rows
 from pylm.inference.resampling.fixed_span import has_fixed_span
 from pylm.inference.resampling.resamples import Strata

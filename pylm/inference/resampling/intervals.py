@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from pylm.arguments import checked_level, one_number, positions_of
 from pylm.errors import ArgumentError, match_choice, warn
 from pylm.floats import Floats, as_floats
-from pylm.inference.resampling.calls import users_call
+from pylm.inference.calls import users_call
 from pylm.inference.resampling.influence import influence_values
 from pylm.inference.resampling.interval_report import KINDS, BootstrapIntervals
 from pylm.inference.resampling.limits import (

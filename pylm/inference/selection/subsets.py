@@ -19,7 +19,7 @@ from pylm.fits.front_end import checked_scope
 from pylm.fits.request import Request
 from pylm.fits.responses import response_block
 from pylm.floats import as_floats
-from pylm.inference.resampling.calls import users_call
+from pylm.inference.calls import users_call
 from pylm.inference.selection.subset_reports import Columns, Subsets
 from pylm.linalg.branch_and_bound import BranchAndBound
 from pylm.linalg.least_squares import least_squares

@@ -15,7 +15,7 @@ from pylm.fits.linear import LeastSquaresFit
 from pylm.fits.parametric import ParametricFit
 from pylm.floats import Floats
 from pylm.inference.diagnostics.influence import Influence
-from pylm.inference.prediction import first_labels
+from pylm.inference.predictor import first_labels
 from pylm.linalg.cluster_leverage import FULL_LEVERAGE
 from pylm.linalg.coded_scores import sandwich_covariance
 from pylm.linalg.scores import Scores

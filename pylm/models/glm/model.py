@@ -22,7 +22,7 @@ from pylm.fits.request import Request, checked_frame
 from pylm.floats import Floats
 from pylm.inference.comparison.submodels import Selectable, Submodels, column_groups
 from pylm.inference.likelihood import LogLikelihood
-from pylm.inference.prediction import partial_residuals
+from pylm.inference.predictor import partial_residuals
 from pylm.inference.tables.augment import (
     AugmentOptions,
     augmented,

@@ -22,7 +22,7 @@ from pylm.fits.responses import check_numeric_response, numeric_block, numeric_r
 from pylm.floats import QUARTILES, Floats
 from pylm.inference.comparison.submodels import Selectable, Submodels, linear_submodels
 from pylm.inference.likelihood import LogLikelihood, minus_two_log_likelihood, normal_log_likelihood
-from pylm.inference.prediction import partial_residuals
+from pylm.inference.predictor import partial_residuals
 from pylm.inference.tables.augment import (
     AugmentOptions,
     augmented,
