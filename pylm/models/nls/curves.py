@@ -50,7 +50,8 @@ class Rule:
             outer = partial(result, *values) if each.slopes else _ONE
             for j, inner in each.slopes.items():
                 slope = inner if outer is _ONE else outer if inner is _ONE else outer * inner
-                slopes[j] = slopes[j] + slope if j in slopes else slope
+                # A `Parameter` keeps its slopes as truths, of which a plain sum would be an "or".
+                slopes[j] = np.add(slopes[j], slope, dtype=float) if j in slopes else slope
         return Dual(result, slopes)
 
 
