@@ -1,60 +1,47 @@
 """Densities, distribution functions and quantiles."""
 
-from pylm.distributions import (
-    dbeta,
+from pylm.distributions.beta import dbeta, pbeta, qbeta
+from pylm.distributions.chi_squared import dchisq, df, pchisq, pf, qchisq, qf
+from pylm.distributions.counts import (
     dbinom,
-    dcauchy,
-    dchisq,
-    dexp,
-    df,
-    dgamma,
     dgeom,
-    dhyper,
-    dlnorm,
-    dlogis,
     dnbinom,
-    dnorm,
     dpois,
-    dt,
-    dunif,
-    dweibull,
-    pbeta,
     pbinom,
-    pcauchy,
-    pchisq,
-    pexp,
-    pf,
-    pgamma,
     pgeom,
-    phyper,
-    plnorm,
-    plogis,
     pnbinom,
-    pnorm,
     ppois,
-    pt,
-    ptukey,
-    punif,
-    pweibull,
-    qbeta,
     qbinom,
-    qcauchy,
-    qchisq,
-    qexp,
-    qf,
-    qgamma,
     qgeom,
-    qhyper,
-    qlnorm,
-    qlogis,
     qnbinom,
-    qnorm,
     qpois,
-    qt,
-    qtukey,
-    qunif,
+)
+from pylm.distributions.hypergeometric import dhyper, phyper, qhyper
+from pylm.distributions.lifetimes import (
+    dexp,
+    dgamma,
+    dweibull,
+    pexp,
+    pgamma,
+    pweibull,
+    qexp,
+    qgamma,
     qweibull,
 )
+from pylm.distributions.location_scale import (
+    dcauchy,
+    dlogis,
+    dunif,
+    pcauchy,
+    plogis,
+    punif,
+    qcauchy,
+    qlogis,
+    qunif,
+)
+from pylm.distributions.normal import dlnorm, dnorm, plnorm, pnorm, qlnorm, qnorm
+from pylm.distributions.student import dt, pt, qt
+from pylm.distributions.tukey import ptukey, qtukey
 
 __all__ = [
     "dbeta",

@@ -1,26 +1,23 @@
 """Random numbers."""
 
 from pylm.rlang.public.multivariate_normal import mvrnorm
-from pylm.rng import (
+from pylm.rng.counts import rbinom, rgeom, rnbinom, rpois
+from pylm.rng.generators import (
     rbeta,
-    rbinom,
     rcauchy,
     rchisq,
     rexp,
     rf,
     rgamma,
-    rgeom,
     rlnorm,
     rlogis,
-    rnbinom,
     rnorm,
-    rpois,
     rt,
     runif,
     rweibull,
-    sample,
-    set_seed,
 )
+from pylm.rng.sampling import sample
+from pylm.rng.stream import set_seed
 
 __all__ = [
     "mvrnorm",

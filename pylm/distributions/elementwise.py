@@ -5,6 +5,7 @@ import functools
 import inspect
 import itertools
 from collections.abc import Callable, Sequence
+from types import ModuleType
 from typing import Any, ParamSpec, Protocol, TypeAlias, cast, overload
 
 import numpy as np
@@ -93,7 +94,14 @@ def elementwise(formula: Callable[_Parameters, Reals]) -> Elementwise[_Parameter
         return result if is_plain else _labelled(result, given)
 
     function.__doc__ = with_sections(formula.__doc__ or "", signature)
+    vars(function)["is_elementwise"] = True
     return cast("Elementwise[_Parameters]", function)
+
+
+def functions_of(*modules: ModuleType) -> dict[str, Callable[..., Any]]:
+    """The functions that `elementwise` has made in these modules, by name."""
+    members = (member for module in modules for member in vars(module).items())
+    return {name: each for name, each in members if hasattr(each, "is_elementwise")}
 
 
 def complain(message: str) -> None:

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from pylm import distributions
 from pylm.arguments import checked_flag, checked_whole
+from pylm.distributions.catalogue import BY_NAME
 from pylm.errors import ArgumentError, LimitError, user_frame, warn
 from pylm.floats import Floats, as_floats
 from pylm.htests.counts import simulated_p_value
@@ -133,8 +133,8 @@ def _distribution_function(y: object) -> Callable[..., object]:
     found = y
     if isinstance(y, str):
         found = look_up([y], user_frame()[0])
-        if found is None and callable(ours := getattr(distributions, y, None)):
-            found = with_matching(ours)
+        if found is None and y in BY_NAME:
+            found = with_matching(BY_NAME[y])
     if not callable(found):
         raise ArgumentError(f"'y' must name a distribution function, such as \"pnorm\", not {y!r}")
     return found

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from pylm.design.frames import Frame, ModelFrame
-from pylm.distributions import qt
+from pylm.distributions.student import qt
 from pylm.errors import warn
 from pylm.fits.linear import LeastSquaresFit, LinearFit
 from pylm.fits.links import Link

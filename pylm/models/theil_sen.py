@@ -14,7 +14,7 @@ import pandas as pd
 from pylm.arguments import checked_level
 from pylm.design.designs import Design
 from pylm.design.frames import ModelFrame
-from pylm.distributions import qnorm
+from pylm.distributions.normal import qnorm
 from pylm.errors import DataError, FormulaError
 from pylm.fits.front_end import fit_model
 from pylm.fits.linear import LinearFit

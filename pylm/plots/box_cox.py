@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pylm.arguments import checked_flag
-from pylm.distributions import qchisq
+from pylm.distributions.chi_squared import qchisq
 from pylm.errors import ArgumentError
 from pylm.fits.fit import Fit
 from pylm.floats import as_floats

@@ -8,8 +8,12 @@ import pandas as pd
 import pytest
 from scipy import special
 
-from pylm import c, distributions
-from pylm.distributions import dbinom, dnorm, dt, pchisq, pnorm, pt, qnorm
+from pylm import c
+from pylm.distributions.catalogue import BY_NAME
+from pylm.distributions.chi_squared import dchisq, pchisq
+from pylm.distributions.counts import dbinom, dpois, qbinom
+from pylm.distributions.normal import dnorm, pnorm, qnorm
+from pylm.distributions.student import dt, pt
 from pylm.errors import ArgumentError, PylmWarning
 
 LAWS = [
@@ -32,7 +36,7 @@ LAWS = [
 @pytest.mark.parametrize("lower_tail", [True, False])
 @pytest.mark.parametrize(("name", "parameters"), LAWS)
 def test_quantiles_invert_probabilities_past_underflow(name, parameters, lower_tail):
-    p, q = (getattr(distributions, kind + name) for kind in "pq")
+    p, q = (BY_NAME[kind + name] for kind in "pq")
     logged = -np.array([1e-30, 1e-3, 0.7, 5, 14, 90, 110, 700, 2000])
     switches = {"lower_tail": lower_tail, "log_p": True}
     back = p(q(logged, *parameters, **switches), *parameters, **switches)
@@ -44,7 +48,7 @@ def test_quantiles_invert_probabilities_past_underflow(name, parameters, lower_t
     [*LAWS, ("t", (6.5, 1.5)), ("beta", (2, 5)), ("beta", (2, 5, 9)), ("cauchy", (1, 2))],
 )
 def test_density_integrates_to_probability(name, parameters):
-    d, q = (getattr(distributions, kind + name) for kind in "dq")
+    d, q = (BY_NAME[kind + name] for kind in "dq")
     low, high = q([0.2, 0.9], *parameters)
     nodes, weights = np.polynomial.legendre.leggauss(40)
     heights = d(low + (high - low) * (nodes + 1) / 2, *parameters)
@@ -62,7 +66,7 @@ COUNTS = [
 
 @pytest.mark.parametrize(("name", "parameters"), COUNTS)
 def test_probabilities_of_counts_add_up_to_their_tails(name, parameters):
-    d, p = (getattr(distributions, kind + name) for kind in "dp")
+    d, p = (BY_NAME[kind + name] for kind in "dp")
     counts = np.arange(150)
     summed = np.cumsum(d(counts, *parameters))
     np.testing.assert_allclose(p(counts, *parameters), summed, rtol=1e-11)
@@ -71,19 +75,19 @@ def test_probabilities_of_counts_add_up_to_their_tails(name, parameters):
 @pytest.mark.parametrize("lower_tail", [True, False])
 @pytest.mark.parametrize(("name", "parameters"), COUNTS)
 def test_the_quantile_at_a_step_is_its_count(name, parameters, lower_tail):
-    p, q = (getattr(distributions, kind + name) for kind in "pq")
+    p, q = (BY_NAME[kind + name] for kind in "pq")
     counts, switches = np.arange(150), {"lower_tail": lower_tail, "log_p": True}
     back = q(p(counts, *parameters, **switches), *parameters, **switches)
     np.testing.assert_array_equal(back, counts)
 
 
 def test_a_certain_count_is_every_quantile_past_underflow():
-    assert list(distributions.qbinom(-2000, 7, [0, 1], log_p=True)) == [0, 7]
+    assert list(qbinom(-2000, 7, [0, 1], log_p=True)) == [0, 7]
 
 
-@pytest.mark.parametrize("name", distributions.__all__)
+@pytest.mark.parametrize("name", BY_NAME)
 def test_any_one_argument_may_be_the_vector_or_be_missing(name):
-    function = getattr(distributions, name)
+    function = BY_NAME[name]
     numbers = {"x": 1, "p": 0.3, "prob": 0.4, "min": 0, "ncp": 0}
     given = {
         key: numbers.get(key, 3)
@@ -140,7 +144,7 @@ def test_the_warning_points_at_the_callers_line():
     with pytest.warns(PylmWarning, match="NaNs produced") as invalid:
         qnorm(2)
     with pytest.warns(PylmWarning, match="non-integer x = 2.5") as fractional:
-        distributions.dpois(2.5, 1)
+        dpois(2.5, 1)
     assert invalid[0].filename == fractional[0].filename == __file__
 
 
@@ -195,7 +199,7 @@ def test_binomial_probabilities_are_exact_on_both_sides_of_a_large_size(size):
 def test_a_noncentral_series_takes_memory_for_a_block_of_values_only():
     x = np.linspace(1, 9, 30_000)
     tracemalloc.start()
-    distributions.dchisq(x, 4, ncp=3)
+    dchisq(x, 4, ncp=3)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 80e6

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pylm import rng
+import pylm
 
 
 @pytest.mark.parametrize(
@@ -22,13 +22,13 @@ from pylm import rng
 )
 def test_a_constant_parameter_draws_as_a_vector_of_it_does(name, parameters):
     def draws(first):
-        rng.set_seed(5)
-        return np.append(getattr(rng, name)(4000, first, *parameters[1:]), rng.runif(1))
+        pylm.set_seed(5)
+        return np.append(getattr(pylm, name)(4000, first, *parameters[1:]), pylm.runif(1))
 
     np.testing.assert_allclose(draws(parameters[0]), draws([parameters[0]] * 2), rtol=1e-11)
 
 
 def test_a_negative_normal_costs_a_poisson_draw_no_uniform():
     # At a mean of 10 about one normal in 1,300 is negative. The values are R's.
-    rng.set_seed(5)
-    assert (rng.rpois(20_000, 10).sum(), rng.rpois(20_000, [10, 11]).sum()) == (200443, 210081)
+    pylm.set_seed(5)
+    assert (pylm.rpois(20_000, 10).sum(), pylm.rpois(20_000, [10, 11]).sum()) == (200443, 210081)

@@ -3,7 +3,10 @@ import pandas as pd
 import pytest
 
 from pylm.errors import PylmWarning
-from pylm.rng import rbinom, rexp, rnorm, rpois, runif, sample, set_seed
+from pylm.rng.counts import rbinom, rpois
+from pylm.rng.generators import rexp, rnorm, runif
+from pylm.rng.sampling import sample
+from pylm.rng.stream import set_seed
 
 
 def test_counts_are_int64():

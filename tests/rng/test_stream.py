@@ -4,8 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from pylm.rng import rbinom, rexp, rnorm, rpois, runif, sample, set_seed
-from pylm.rng.stream import current, next_normal
+from pylm.rng.counts import rbinom, rpois
+from pylm.rng.generators import rexp, rnorm, runif
+from pylm.rng.sampling import sample
+from pylm.rng.stream import current, next_normal, set_seed
 
 GENERATORS = {
     "runif": runif,

@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pylm.distributions import pchisq, pf
+from pylm.distributions.chi_squared import pchisq, pf
 from pylm.floats import Floats
 from pylm.linalg.triangle import Triangle, column_norms
 from pylm.printing.anova_table import AnovaTable

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pylm.arguments import checked_whole
-from pylm.distributions import pf
+from pylm.distributions.chi_squared import pf
 from pylm.errors import ArgumentError, DataError, match_choice
 from pylm.fits.estimates import Estimates
 from pylm.fits.linear import LeastSquaresFit

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pylm.arguments import checked_whole, one_number
-from pylm.distributions import pchisq, pf
+from pylm.distributions.chi_squared import pchisq, pf
 from pylm.errors import ArgumentError, DataError, LimitError, match_choice
 from pylm.fits.estimates import Estimates
 from pylm.fits.linear import LeastSquaresFit

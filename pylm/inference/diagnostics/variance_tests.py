@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pylm.design.designs import learn_design
-from pylm.distributions import pchisq
+from pylm.distributions.chi_squared import pchisq
 from pylm.errors import ArgumentError
 from pylm.fits.dispatch import refuse
 from pylm.fits.fit import Fit

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from pylm.arguments import checked_flag, checked_level, one_number
-from pylm.distributions import qnorm
+from pylm.distributions.normal import qnorm
 from pylm.distributions.student import two_sided_tail
 from pylm.errors import ArgumentError, FitError, user_frame
 from pylm.fits.estimates import Estimates

@@ -20,9 +20,10 @@ from pylm.printing.labels import matrix_frame
 from pylm.printing.progress import with_progress
 from pylm.rlang.python_data.levels import to_categorical
 from pylm.rlang.values.kinds import Factor, Matrix, Text
-from pylm.rng import rbinom, rgamma, rnorm, rpois, set_seed
+from pylm.rng.counts import rbinom, rpois
+from pylm.rng.generators import rgamma, rnorm
 from pylm.rng.inverse_gaussian import inverse_gaussians
-from pylm.rng.stream import current
+from pylm.rng.stream import current, set_seed
 
 # The draws of a slow generator are made in parts of this size, for the progress bar.
 _PART = 65_536

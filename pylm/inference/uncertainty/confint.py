@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from pylm.arguments import checked_level, positions_of
-from pylm.distributions import qt
+from pylm.distributions.student import qt
 from pylm.errors import ArgumentError
 from pylm.fits.dispatch import dispatch, refuse
 from pylm.fits.fit import Fit

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from pylm.arguments import checked_flag, checked_settings, checked_whole
 from pylm.design.designs import Design
 from pylm.design.frames import ModelFrame
-from pylm.distributions import qnorm
+from pylm.distributions.normal import qnorm
 from pylm.errors import ArgumentError, DataError, FitError, match_choice, warn
 from pylm.fits.covariance import Covariance
 from pylm.fits.fit import Fit
@@ -51,7 +51,7 @@ from pylm.models.glm.control import checked_start
 from pylm.printing.labels import named_vector
 from pylm.printing.vectors import format_vector
 from pylm.rlang.values.kinds import Factor, Matrix, kind_of
-from pylm.rng import runif
+from pylm.rng.generators import runif
 from pylm.syntax.formulas import Formula
 from pylm.syntax.terms import Terms
 

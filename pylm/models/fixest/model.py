@@ -16,7 +16,7 @@ from pylm.arguments import checked_flag, checked_level, checked_whole
 from pylm.design.designs import Design
 from pylm.design.frames import ModelFrame
 from pylm.design.offsets import offset_of, offsets_in
-from pylm.distributions import qt
+from pylm.distributions.student import qt
 from pylm.errors import ArgumentError, match_choice
 from pylm.fits.covariance import Covariance
 from pylm.fits.parametric import ParametricFit

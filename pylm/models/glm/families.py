@@ -11,7 +11,9 @@ import numpy as np
 from scipy import special
 
 from pylm.arguments import checked_positive, one_number
-from pylm.distributions import dbinom, dgamma, dnorm, dpois
+from pylm.distributions.counts import dbinom, dpois
+from pylm.distributions.lifetimes import dgamma
+from pylm.distributions.normal import dnorm
 from pylm.errors import ArgumentError, match_choice
 from pylm.fits.links import EPSILON, LINKS
 from pylm.floats import Floats

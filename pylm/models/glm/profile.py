@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pylm.distributions import qnorm, qt
+from pylm.distributions.normal import qnorm
+from pylm.distributions.student import qt
 from pylm.errors import FitError
 from pylm.floats import Floats
 from pylm.inference.uncertainty.confint import tails

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from pylm.distributions import pf
+from pylm.distributions.chi_squared import pf
 from pylm.errors import warn
 from pylm.fits.summaries import LeastSquaresSummary, estimable_table
 from pylm.models.reports import QUARTILE_NAMES, omission_line

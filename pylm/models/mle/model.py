@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from pylm.arguments import checked_whole
-from pylm.distributions import qnorm
+from pylm.distributions.normal import qnorm
 from pylm.errors import DataError, FitError, user_frame
 from pylm.fits.origin import Origin
 from pylm.fits.summaries import FitSummary

@@ -8,7 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from pylm import distributions
+from pylm.distributions.beta import dbeta
+from pylm.distributions.chi_squared import dchisq, df
+from pylm.distributions.counts import dgeom, dnbinom, dpois
+from pylm.distributions.lifetimes import dexp, dgamma, dweibull
+from pylm.distributions.location_scale import dcauchy, dlogis
+from pylm.distributions.normal import dlnorm, dnorm
+from pylm.distributions.student import dt
 from pylm.floats import Floats
 from pylm.optimizers.roots import find_root
 
@@ -93,25 +99,25 @@ def _negative_binomial(x: Floats) -> dict[str, float]:
 
 
 def _scaled_t(x: Floats, m: float, s: float, df: float, log: bool = False) -> Any:
-    logs = distributions.dt((x - m) / s, df, log=True) - np.log(s)
+    logs = dt((x - m) / s, df, log=True) - np.log(s)
     return logs if log else np.exp(logs)
 
 
-_LOG_NORMAL = Named(distributions.dlnorm, _POSITIVE, None, lambda x: _normal(np.log(x), "log"))
+_LOG_NORMAL = Named(dlnorm, _POSITIVE, None, lambda x: _normal(np.log(x), "log"))
 NAMED = {
-    "beta": Named(distributions.dbeta, _SHARES),
-    "cauchy": Named(distributions.dcauchy, None, _location_and_scale),
-    "chi-squared": Named(distributions.dchisq, _POSITIVE),
-    "exponential": Named(distributions.dexp, _NOT_NEGATIVE, None, _exponential),
-    "f": Named(distributions.df, _POSITIVE),
-    "gamma": Named(distributions.dgamma, _POSITIVE, _gamma, _gamma_solution),
-    "geometric": Named(distributions.dgeom, _COUNTS, None, _geometric),
+    "beta": Named(dbeta, _SHARES),
+    "cauchy": Named(dcauchy, None, _location_and_scale),
+    "chi-squared": Named(dchisq, _POSITIVE),
+    "exponential": Named(dexp, _NOT_NEGATIVE, None, _exponential),
+    "f": Named(df, _POSITIVE),
+    "gamma": Named(dgamma, _POSITIVE, _gamma, _gamma_solution),
+    "geometric": Named(dgeom, _COUNTS, None, _geometric),
     "log-normal": _LOG_NORMAL,
-    "logistic": Named(distributions.dlogis, None, _location_and_scale),
+    "logistic": Named(dlogis, None, _location_and_scale),
     "lognormal": _LOG_NORMAL,
-    "negative binomial": Named(distributions.dnbinom, _COUNTS, _negative_binomial),
-    "normal": Named(distributions.dnorm, None, None, _normal),
-    "poisson": Named(distributions.dpois, _COUNTS, None, _poisson),
+    "negative binomial": Named(dnbinom, _COUNTS, _negative_binomial),
+    "normal": Named(dnorm, None, None, _normal),
+    "poisson": Named(dpois, _COUNTS, None, _poisson),
     "t": Named(_scaled_t, None, _student),
-    "weibull": Named(distributions.dweibull, _POSITIVE, _weibull),
+    "weibull": Named(dweibull, _POSITIVE, _weibull),
 }

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from pylm.distributions import qt
+from pylm.distributions.student import qt
 from pylm.errors import FitError, warn
 from pylm.floats import Floats
 from pylm.inference.uncertainty.confint import tails

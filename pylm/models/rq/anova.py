@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from pylm.arguments import checked_flag
-from pylm.distributions import pf
+from pylm.distributions.chi_squared import pf
 from pylm.errors import ArgumentError, match_choice
 from pylm.floats import Floats
 from pylm.inference.comparison.anova import check_kinds

@@ -18,7 +18,8 @@ from pylm.errors import ArgumentError, FitError, match_choice, warn
 from pylm.floats import Floats
 from pylm.linalg.quantile import solve_quantiles
 from pylm.models.rq.standard_errors import check_inference
-from pylm.rng import rexp, sample
+from pylm.rng.generators import rexp
+from pylm.rng.sampling import sample
 
 if TYPE_CHECKING:
     from pylm.models.rq.model import QuantileModel

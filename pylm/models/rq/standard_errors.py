@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from pylm.distributions import dnorm, qnorm
+from pylm.distributions.normal import dnorm, qnorm
 from pylm.errors import FitError, warn
 from pylm.floats import Floats
 from pylm.linalg.quantile import solve_quantile

@@ -15,7 +15,8 @@ import numpy as np
 import pandas as pd
 
 from pylm.arguments import checked_flag, checked_level
-from pylm.distributions import qnorm, qt
+from pylm.distributions.normal import qnorm
+from pylm.distributions.student import qt
 from pylm.errors import ArgumentError, FieldError, match_choice
 from pylm.fits.parametric import wald_table
 from pylm.fits.summaries import FitSummary, of_the_fit

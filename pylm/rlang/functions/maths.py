@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-import pylm.distributions as distributions
+from pylm.distributions.catalogue import BY_NAME
 from pylm.errors import warn
 from pylm.floats import Floats
 from pylm.printing.numbers import r_round, signif
@@ -149,5 +149,5 @@ def _register_distribution(name: str, function: Callable[..., Any]) -> None:
     rowwise(name)(run)
 
 
-for _name in distributions.__all__:
-    _register_distribution(_name, getattr(distributions, _name))
+for _name, _distribution in BY_NAME.items():
+    _register_distribution(_name, _distribution)
