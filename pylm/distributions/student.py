@@ -8,15 +8,10 @@ import functools
 import numpy as np
 from scipy import special
 
+from pylm.distributions import noncentral_t
 from pylm.distributions.elementwise import elementwise
 from pylm.distributions.log_densities import log_poisson
-from pylm.distributions.masks import (
-    Reals,
-    least,
-    nan_unless,
-    override,
-    recompute,
-)
+from pylm.distributions.masks import Reals, least, nan_unless, override, recompute
 from pylm.distributions.normal import LOG_ROOT_TWO_PI
 from pylm.distributions.tails import LOG_FAR_TAIL, log_tail, search_quantile, smaller_tail
 
@@ -24,10 +19,6 @@ from pylm.distributions.tails import LOG_FAR_TAIL, log_tail, search_quantile, sm
 _HUGE = 1e150
 # With more degrees of freedom than this, the quantiles are the normal's to the last digit.
 _NORMAL_DF = 1e20
-# With more than this, the normal is nearer to the noncentral density than its integral is.
-_NORMAL_DF_IF_NONCENTRAL = 1e13
-_STEP = 0.05
-_NODES = range(-100, 61)
 
 
 @elementwise
@@ -39,7 +30,7 @@ def dt(x: Reals, df: Reals, ncp: Reals = None, log: bool = False) -> Reals:
     """
     logged = _log_density(x, df)
     if ncp is not None:
-        logged = recompute(logged, ncp != 0, _log_noncentral_density, x, df, ncp)
+        logged = recompute(logged, ncp != 0, noncentral_t.log_density, x, df, ncp)
     return nan_unless(df > 0, logged if log else np.exp(logged))
 
 
@@ -55,8 +46,7 @@ def pt(
     p = (_log_tail if log_p else _tail)(q, df, lower=lower_tail)
     if ncp is not None:
         sign = 1 if lower_tail else -1
-        noncentral = _noncentral_below(sign * q, df, sign * ncp)
-        p = np.where(ncp == 0, p, np.log(noncentral) if log_p else noncentral)
+        p = np.where(ncp == 0, p, noncentral_t.below(sign * q, df, sign * ncp, log=log_p))
     return nan_unless(df > 0, p)
 
 
@@ -79,10 +69,7 @@ def qt(
     quantile = sign * distance + 0.0  # Adding 0 keeps the median from being −0.
     if ncp is not None:
         # An upper tail is the lower tail of −t, whose noncentrality is −ncp.
-        shift = -sign * ncp
-        noncentral = -sign * np.where(
-            df == np.inf, shift - distance, special.nctdtrit(df, shift, tail)
-        )
+        noncentral = -sign * noncentral_t.lower_quantile(tail, logged, df, -sign * ncp)
         quantile = np.where(ncp == 0, quantile, noncentral)
     return nan_unless(df > 0, override(quantile, logged == -np.inf, sign * np.inf))
 
@@ -123,29 +110,3 @@ def _power_law_below(t: Reals, df: Reals) -> Reals:
 
 
 _log_tail = functools.partial(log_tail, _tail, _log_density)
-
-
-def _noncentral_below(t: Reals, df: Reals, ncp: Reals) -> Reals:
-    p = special.nctdtr(df, ncp, t)
-    # SciPy gives NaN, rather than 0 or 1, where its series has no digits left.
-    p = override(p, np.isnan(p) & ~np.isnan(t - ncp), t > ncp)
-    return np.clip(override(p, df == np.inf, special.ndtr(t - ncp)), 0, 1)
-
-
-def _log_noncentral_density(x: Reals, df: Reals, ncp: Reals) -> Reals:
-    """t is (z + ncp) / s, so its density is the mean of s·φ(x·s − ncp) over the estimate s.
-
-    In log s the integrand is one smooth peak. The trapezoidal rule sums it, on nodes that are
-    spread out by sinh to reach its long left tail. No term is negative, so no digits cancel.
-    """
-    radius, root = np.hypot(x, np.sqrt(df)), np.sqrt(df + 1)
-    tilt = np.arcsinh(ncp * (x / radius) / (2 * root))
-    peak, width = np.log(root / radius) + tilt, 1 / (root * np.hypot(1, np.exp(tilt)))
-    nodes = _STEP * np.array(_NODES)[:, None]
-    log_s, half = peak + width * np.sinh(nodes), df / 2
-    of_log_s = np.log(df) + log_poisson(half, half) - half * (np.expm1(2 * log_s) - 2 * log_s)
-    of_normal = -0.5 * (x * np.exp(log_s) - ncp) ** 2 - LOG_ROOT_TWO_PI
-    weights = _STEP * width * np.cosh(nodes)
-    logged = special.logsumexp(log_s + of_normal + of_log_s + np.log(weights), axis=0)
-    is_normal = (df > _NORMAL_DF_IF_NONCENTRAL) | np.isinf(x - ncp)
-    return np.where(is_normal, _log_density(x - ncp, np.float64(np.inf)), logged)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import special
+from scipy.integrate import quad
 
 from pylm import c
 from pylm.distributions.catalogue import BY_NAME
@@ -21,6 +22,7 @@ LAWS = [
     ("logis", (1, 2)),
     ("t", (6.5,)),
     ("t", (np.inf,)),
+    ("t", (6.5, 1.5)),
     ("chisq", (40,)),
     ("chisq", (40, 9)),
     ("chisq", (1e8,)),
@@ -45,7 +47,7 @@ def test_quantiles_invert_probabilities_past_underflow(name, parameters, lower_t
 
 @pytest.mark.parametrize(
     ("name", "parameters"),
-    [*LAWS, ("t", (6.5, 1.5)), ("beta", (2, 5)), ("beta", (2, 5, 9)), ("cauchy", (1, 2))],
+    [*LAWS, ("beta", (2, 5)), ("beta", (2, 5, 9)), ("cauchy", (1, 2))],
 )
 def test_density_integrates_to_probability(name, parameters):
     d, q = (BY_NAME[kind + name] for kind in "dq")
@@ -187,6 +189,21 @@ def test_the_noncentral_t_density_on_one_degree_of_freedom_has_a_closed_form(ncp
     integral = 1 + b * np.sqrt(np.pi / 2) * special.erfcx(-b / np.sqrt(2))
     expected = np.exp(-(ncp**2) / 2) * integral / (np.pi * (1 + x**2))
     np.testing.assert_allclose(dt(x, 1, ncp), expected, rtol=1e-11)
+
+
+@pytest.mark.parametrize(("t", "ncp"), [(2e6, 1e6), (5e3, 1e4), (1, 45), (1e-3, 30), (3, 20)])
+def test_the_noncentral_t_on_two_degrees_of_freedom_has_a_closed_form(t, ncp):
+    radius = math.hypot(t, math.sqrt(2))
+    positive = math.log(t / radius) - (ncp / radius) ** 2 + special.log_ndtr(ncp * t / radius)
+    expected = np.logaddexp(special.log_ndtr(-ncp), positive)
+    assert pt(t, 2, ncp, log_p=True) == pytest.approx(expected, rel=1e-10)
+    assert pt(-t, 2, -ncp, lower_tail=False) == pytest.approx(math.exp(expected), rel=1e-10, abs=0)
+
+
+@pytest.mark.parametrize("df", [0.5, 10, 1e4])
+def test_the_noncentral_t_tail_across_zero_is_the_integral_of_its_density(df):
+    expected = quad(dt, -np.inf, -3, (df, 8), epsabs=0, epsrel=1e-11, limit=200)[0]
+    assert pt(-3, df, 8) == pytest.approx(expected, rel=1e-9, abs=0)
 
 
 @pytest.mark.parametrize("size", [100, 101, 1000])
