@@ -14,16 +14,11 @@ from scipy import special
 from pylm.arguments import checked_flag, checked_whole
 from pylm.errors import ArgumentError, DataError, warn
 from pylm.floats import Floats, as_floats
-from pylm.htests.counts import (
-    Counts,
-    check_order,
-    margins,
-    read_counts,
-    simulated_p_value,
-    simulation_note,
-)
+from pylm.htests.counts import Counts, check_order, read_counts
 from pylm.htests.docstrings import shared_text
+from pylm.htests.inputs import check_squares
 from pylm.htests.result import HypothesisTest
+from pylm.htests.simulation import margins, simulated_p_value, simulation_note
 from pylm.rng import weighted
 from pylm.rng.stream import BLOCK, Integers, current
 from pylm.rng.tables import random_tables
@@ -85,6 +80,7 @@ def chisq_test(
     cells, total = counts.cells, float(counts.cells.sum())
     if not total:
         raise DataError("at least one entry of 'x' must be positive")
+    check_squares(cells)
     simulate, yates = checked_flag("simulate_p_value", simulate_p_value), 0.0
     if cells.ndim == 1:
         method, df = "Chi-squared test for given probabilities", len(cells) - 1
@@ -137,7 +133,8 @@ class ChiSquaredTest(HypothesisTest):
     @property
     def observed(self) -> Any:
         cells = self.counts.cells
-        return self.counts.labelled(cells.astype(float if (cells % 1).any() else int))
+        are_integers = cells.max() < 2**63 and not (cells % 1).any()
+        return self.counts.labelled(cells.astype(int if are_integers else float))
 
     @property
     def expected(self) -> Any:

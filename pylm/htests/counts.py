@@ -1,25 +1,24 @@
-"""Tables of counts: reading them, printing them, and simulating p-values from them."""
+"""Tables of counts: reading them, and giving other numbers their labels."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from pylm.errors import ArgumentError, DataError, LimitError
+from pylm.errors import ArgumentError, DataError, LimitError, warn
 from pylm.floats import Floats
 from pylm.htests.data_names import written
 from pylm.htests.inputs import check_lengths, numbers_of, read_value
 from pylm.printing.arrays import layout_array
+from pylm.printing.frame_report import FrameReport
 from pylm.printing.labels import Labels, label_texts, matrix_frame, named_vector
 from pylm.printing.named import check_paired
-from pylm.printing.numbers import format_numbers, number_text
-from pylm.printing.report import Report
+from pylm.printing.numbers import format_numbers
 from pylm.printing.row_numbers import is_default_index
 from pylm.rlang.python_data.columns import to_value
 from pylm.rlang.values.coercion import as_factor, as_vector, drop_unused_levels
@@ -27,8 +26,6 @@ from pylm.rlang.values.kinds import Factor, Matrix, Text, Value
 from pylm.syntax.formulas import Formula
 
 _MOST_CELLS = 50_000_000
-# A simulated statistic that equals the observed one may differ from it by rounding.
-_ROUNDING = 64 * np.finfo(float).eps
 
 
 class Counts(NamedTuple):
@@ -51,7 +48,7 @@ class Counts(NamedTuple):
         return table
 
 
-class TwoWayTable(Report, pd.DataFrame):
+class TwoWayTable(FrameReport):
     """A DataFrame that prints as R's two-way tables do, with the names of its two variables.
 
     Unless `one_format`, each column has its own number of decimals, as in R's matrices.
@@ -68,9 +65,6 @@ class TwoWayTable(Report, pd.DataFrame):
             cells = np.transpose([format_numbers(column, digits) for column in values.T])
         dimensions = [(str(axis.name or ""), label_texts(axis)) for axis in self.axes]
         return layout_array(cells, dimensions, right=True)
-
-    def _repr_html_(self) -> None:
-        """Leave notebooks to show R's text."""
 
 
 def read_counts(function: str, x: object, y: object = None, keep_levels: bool = False) -> Counts:
@@ -94,6 +88,11 @@ def read_counts(function: str, x: object, y: object = None, keep_levels: bool = 
         hint = "; fill its empty cells with 0" * bool(np.isnan(cells).any())
         raise DataError(f"all entries of 'x' must be nonnegative and finite{hint}")
     (name,) = written(function, x=x)
+    if isinstance(x, pd.Series | pd.DataFrame):
+        _refuse_totals(cells, x.axes)
+    # Without a label that says so, the sums may be chance, and R takes them for counts.
+    if cells.ndim == 2 and min(cells.shape) > 2 and all(map(_ends_in_total, (cells, cells.T))):
+        warn("the last row and column of 'x' sum the others; if they are margins, leave them out")
     if not isinstance(x, pd.Series | pd.DataFrame):
         return Counts(cells, name, (None,) * cells.ndim)
     if cells.ndim == 1 and x.index.nlevels > 1:
@@ -101,9 +100,8 @@ def read_counts(function: str, x: object, y: object = None, keep_levels: bool = 
             "'x' has counts by several variables; use .unstack(fill_value=0) for their table, or"
             " .to_numpy() for one vector"
         )
-    _refuse_totals(cells, axes := x.axes)
-    labels = tuple(None if is_default_index(axis) else axis for axis in axes)
-    titles = tuple(axis.name for axis in axes)
+    labels = tuple(None if is_default_index(axis) else axis for axis in x.axes)
+    titles = tuple(axis.name for axis in x.axes)
     return Counts(cells, name, labels, () if None in titles else titles)
 
 
@@ -133,7 +131,7 @@ def _refuse_totals(cells: Floats, axes: Sequence[pd.Index[Any]]) -> None:
 
 
 def _ends_in_total(rows: Floats) -> bool:
-    return bool(abs(2 * rows[-1] - rows.sum(axis=0)).sum() <= 1e-5 * rows[-1].sum())
+    return bool(abs(2 * rows[-1] - rows.sum(axis=0)).sum() < 1e-5 * rows[-1].sum())
 
 
 def check_order(x: object, **by_category: object) -> None:
@@ -172,21 +170,3 @@ def _crossed(x: Value, y: Value, names: Sequence[str], keep_levels: bool) -> Cou
     cells = np.bincount(a.codes.astype(np.intp) * columns + b.codes, minlength=rows * columns)
     table = cells.reshape(rows, columns).astype(float)
     return Counts(table, " and ".join(names), (a.levels, b.levels), tuple(names))
-
-
-def simulated_p_value(observed: float, simulated: Iterable[Floats]) -> float:
-    """The share of statistics as large as the observed one, which counts among them (Hope 1968)."""
-    statistics = np.concatenate(list(simulated))
-    as_large = np.count_nonzero(statistics >= observed - _ROUNDING * abs(observed))
-    return (1 + int(as_large)) / (1 + len(statistics))
-
-
-def simulation_note(replicates: int) -> str:
-    return f" with simulated p-value\n\t (based on {number_text(replicates)} replicates)"
-
-
-def margins(cells: NDArray[Any]) -> tuple[list[int], list[int]]:
-    """The totals of the rows and of the columns."""
-    if (cells % 1).any():
-        raise DataError("a simulated p-value needs whole counts")
-    return cells.sum(axis=1).astype(int).tolist(), cells.sum(axis=0).astype(int).tolist()

@@ -6,8 +6,9 @@ from functools import lru_cache
 import pandas as pd
 
 from pylm.errors import PylmError, user_frame
-from pylm.syntax.calls import written_arguments
+from pylm.syntax.calls import argument_texts, written_arguments
 from pylm.syntax.deparse import deparse
+from pylm.syntax.formulas import Formula, formula_text
 from pylm.syntax.parser import parse
 from pylm.syntax.tree import Expr, Name, Verbatim
 
@@ -25,6 +26,13 @@ def list_name(function: str, x: object) -> str:
     """The argument `x`, which is a list of samples or of fits."""
     (name,) = written(function, x=x)
     return f"list({name[1:-1]})" if name[0] + name[-1] == "[]" else name
+
+
+def written_name(subject: object, otherwise: str) -> str:
+    """The first argument of the user's call, as they wrote it."""
+    if isinstance(subject, str | Formula):
+        return repr(Formula(parse(formula_text(subject))))
+    return argument_texts(user_frame()[0], 1, [subject])[0] or otherwise
 
 
 def _r_text(expr: Expr, value: object) -> str:

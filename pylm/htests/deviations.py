@@ -19,7 +19,7 @@ from pylm.htests.data_names import written
 from pylm.htests.docstrings import shared_text
 from pylm.htests.inputs import (
     Groups,
-    check_finite,
+    check_squares,
     formula_frame,
     frame_groups,
     grouped,
@@ -86,7 +86,7 @@ def fligner_test(
 
 def _deviations(groups: Groups, centre: Callable[[Floats], float]) -> Floats:
     """How far each value is from the centre of its group."""
-    check_finite(groups.values)
+    check_squares(groups.values)
     centres = np.array([centre(sample) for sample in groups.split()])
     deviations: Floats = centres.take(groups.codes)
     deviations -= groups.values

@@ -12,12 +12,13 @@ from scipy import special
 from pylm.arguments import checked_flag, checked_number, checked_whole
 from pylm.errors import ArgumentError, DataError, LimitError, warn
 from pylm.floats import Floats
-from pylm.htests.counts import margins, read_counts, simulated_p_value, simulation_note
+from pylm.htests.counts import read_counts
 from pylm.htests.docstrings import shared_text
 from pylm.htests.network import exact_p_value
 from pylm.htests.result import HypothesisTest
+from pylm.htests.simulation import margins, simulated_p_value, simulation_note
+from pylm.htests.solving import checked_root
 from pylm.htests.tails import interval, read_alternative
-from pylm.optimizers.roots import find_root
 from pylm.printing.numbers import format_number
 from pylm.rng.stream import Integers
 from pylm.rng.tables import random_tables
@@ -181,5 +182,5 @@ class _Corner:
 def _solve(rising: Callable[[float], float]) -> float:
     """The odds ratio at which a rising function is zero. Above 1, its reciprocal is sought."""
     if rising(1) >= 0:
-        return find_root(rising, 0, 1)
-    return 1 / find_root(lambda inverse: rising(1 / inverse), _EPSILON, 1)
+        return checked_root(rising, 0, 1)
+    return 1 / checked_root(lambda inverse: rising(1 / inverse), _EPSILON, 1)

@@ -36,6 +36,7 @@ from pylm.syntax.tree import Call, Expr
 Arguments = Mapping[str, Any]
 
 _FOR_FORMULAS = ("data", "subset", "na_action", "scope")
+_SMALLEST_SQUARES = np.finfo(float).tiny / np.finfo(float).eps ** 2
 
 
 class Samples(NamedTuple):
@@ -63,7 +64,7 @@ class Groups(NamedTuple):
 
     def moments(self) -> tuple[Floats, Floats, Floats]:
         """Each group's size, its mean, and its sum of squares about that mean."""
-        check_finite(self.values)
+        check_squares(self.values)
         sizes = np.bincount(self.codes).astype(float)
         # Measuring from one of the values keeps the digits of data that lie far from zero.
         shifted = self.values - self.values[0]
@@ -116,9 +117,12 @@ def present(values: Floats, name: str) -> Floats:
     return values
 
 
-def check_finite(values: Floats) -> None:
-    if not is_finite(values):
+def check_squares(values: Floats) -> None:
+    """Refuse numbers whose squares would overflow, or lose their digits to underflow."""
+    if not math.isfinite(squares := np.vdot(values, values)):
         raise DataError("the data have infinite values (Inf), or values too large to square")
+    if squares < _SMALLEST_SQUARES and values.any():
+        raise DataError("the data are too small to square; put them in other units")
 
 
 def finite_mu(mu: object) -> float:

@@ -15,11 +15,11 @@ from pylm.arguments import checked_flag, checked_whole
 from pylm.distributions.catalogue import BY_NAME
 from pylm.errors import ArgumentError, LimitError, user_frame, warn
 from pylm.floats import Floats, as_floats
-from pylm.htests.counts import simulated_p_value
 from pylm.htests.docstrings import shared_text
 from pylm.htests.inputs import present, read_samples
 from pylm.htests.ranks import run_lengths
 from pylm.htests.result import HypothesisTest
+from pylm.htests.simulation import simulated_p_value
 from pylm.htests.tails import read_alternative
 from pylm.matching import with_matching
 from pylm.rng.stream import Integers

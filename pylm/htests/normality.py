@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -50,9 +52,9 @@ def shapiro_test(x: ArrayLike) -> HypothesisTest:
     sample = without_missing(read_numbers("shapiro_test", x, "x"))
     if len(sample) not in _SIZES:
         raise DataError(f"sample size must be between 3 and 5000, not {len(sample)}")
-    if np.isinf(sample).any():
-        raise DataError("'x' has infinite values (Inf)")
-    if not (width := np.ptp(sample)):
+    if not math.isfinite(width := float(sample.max()) - float(sample.min())):
+        raise DataError("'x' has infinite values (Inf), or an infinite range")
+    if not width:
         raise DataError("all 'x' values are identical")
     # SciPy takes a range under 1e-19 for none at all.
     statistic, p_value = shapiro((sample - np.median(sample)) / width)

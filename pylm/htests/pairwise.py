@@ -89,6 +89,9 @@ def pairwise_t_test(
         codes = map(factor.levels.index, groups.levels)
         samples = [values[factor.codes == code] for code in codes] if paired else groups.split()
         equal = checked_flag("var_equal", var_equal)
+        for level, sample in zip(groups.levels, samples, strict=True):
+            if len(sample) < 2 and not equal:
+                raise DataError(f"not enough observations: the group '{level}' has only one")
         pairs = zip(later, earlier, strict=True)
         tests = [_t_and_df(samples[i], samples[j], paired, equal) for i, j in pairs]
     raw = np.array([t_p_value(alternative, *test) for test in tests])

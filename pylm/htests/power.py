@@ -15,7 +15,8 @@ from pylm.arguments import checked_flag, checked_positive
 from pylm.distributions.student import pt
 from pylm.errors import ArgumentError, FitError, match_choice
 from pylm.floats import as_floats
-from pylm.optimizers.roots import DEFAULT_TOLERANCE, find_root
+from pylm.htests.solving import checked_root
+from pylm.optimizers.roots import DEFAULT_TOLERANCE
 from pylm.printing.numbers import format_numbers
 from pylm.printing.record import Record
 from pylm.printing.text import join_lines
@@ -63,7 +64,7 @@ def power_t_test(
     strict : bool, default False
         Whether the power of a two-sided test counts rejections on the wrong side.
     tol : float, default 0.000122
-        The tolerance of the solution.
+        The tolerance of the solution. One that this would leave over 5% off is found exactly.
 
     Returns
     -------
@@ -91,7 +92,7 @@ def power_t_test(
         found = _t_below(-critical, df, -shift)
         return found + _t_below(-critical, df, shift) if both_sides else found
 
-    scale: Any = values.get("sd", values.get("delta"))
+    scale: Any = abs(values.get("sd", values.get("delta", 1)))
     ranges = {"n": (2, 1e7), "sig_level": _LEVELS}
     ranges |= dict.fromkeys(("delta", "sd"), (1e-7 * scale, 1e7 * scale))
     solved = _solved(power_of, values, ranges, checked_positive("tol", tol))
@@ -175,6 +176,8 @@ def _read(**given: ArrayLike | None) -> dict[str, Any]:
             )
         if name in ("sig_level", "power") and not 0 < value.min() <= value.max() <= 1:
             raise ArgumentError(f"'{name}' must be between 0 and 1")
+        if name == "power" and value.max() == 1:
+            raise ArgumentError("'power' must be below 1, which no test reaches")
         if name in ("sd", "within_var") and not value.all():
             raise ArgumentError(f"'{name}' must be above zero")
     lengths = {len(value) for value in values.values()} - {1}
@@ -203,7 +206,7 @@ def _solved(
         # A t test of a large effect needs fewer than 2, and that of a tiny one very many.
         lower, upper = (1.1, 2) if excess(2) > 0 else (2, 1e7 if excess(1e7) > 0 else 1e15)
     try:
-        return known | {unknown: find_root(excess, lower, upper, tol)}
+        return known | {unknown: checked_root(excess, lower, upper, tol)}
     except FitError:
         raise FitError(
             f"no '{unknown}' from {lower:g} to {upper:g} gives a power of {known['power']:g}"

@@ -237,7 +237,7 @@ def binom_test(
 
 def _count(name: str, value: float, least: int) -> int:
     """A whole number, which may have come from arithmetic such as 0.07 * 100."""
-    return checked_whole(name, round(value, 7), least)
+    return checked_whole(name, round(value, 7), least, 2**53)
 
 
 def _at_least(count: int, trials: int, p: float) -> float:

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from pylm.errors import user_frame
 from pylm.printing.labels import named_vector
 from pylm.printing.numbers import format_number, format_numbers, format_pvalues
 from pylm.printing.record import Record
@@ -17,9 +16,6 @@ from pylm.printing.report import Report
 from pylm.printing.text import join_lines, strwrap
 from pylm.printing.vectors import format_vector
 from pylm.settings import current
-from pylm.syntax.calls import argument_texts
-from pylm.syntax.formulas import Formula, formula_text
-from pylm.syntax.parser import parse
 
 _RELATIONS = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
 
@@ -180,10 +176,3 @@ def _cells(numbers: pd.Series[float], digits: int, na: str) -> list[str]:
     if numbers.dtype.kind == "i":
         return list(map(str, numbers))
     return format_numbers(numbers, max(1, digits), na=na)
-
-
-def written_name(subject: object, otherwise: str) -> str:
-    """The first argument of the user's call, as they wrote it."""
-    if isinstance(subject, str | Formula):
-        return repr(Formula(parse(formula_text(subject))))
-    return argument_texts(user_frame()[0], 1, [subject])[0] or otherwise

@@ -15,7 +15,7 @@ from pylm.floats import Floats
 from pylm.htests.docstrings import shared_text
 from pylm.htests.inputs import (
     Samples,
-    check_finite,
+    check_squares,
     differences,
     finite_mu,
     read_samples,
@@ -131,7 +131,7 @@ def mean_difference(pairs: Samples) -> tuple[list[float], float, float]:
     found = differences(pairs)
     # Inf less Inf is NaN, which must not pass for a missing value.
     if len(found) < len(pairs.x):
-        check_finite(pairs.x[pairs.x == pairs.y])
+        check_squares(pairs.x[np.isinf(pairs.x) & (pairs.x == pairs.y)])
     return one_mean(found)
 
 
@@ -155,7 +155,7 @@ def mean_and_squares(x: Floats, name: str, least: int) -> tuple[float, float]:
     """The mean of `least` numbers or more, and their sum of squares about it."""
     if len(x) < least:
         raise DataError(f"not enough '{name}' observations")
-    check_finite(x)
+    check_squares(x)
     if len(x) < LONG:
         mean = float(np.add.reduce(x, dtype=np.longdouble) / len(x))
     else:

@@ -64,7 +64,8 @@ def wilcox_test(
         Whether to estimate the centre or the shift, with an interval.
     {conf_level}
     tol_root : float, default 1e-4
-        The tolerance of an approximate estimate and interval.
+        The tolerance of an approximate estimate and interval. For data that span less than 100
+        times this, it is a share of their span.
     digits_rank : int, optional
         Values that agree to this many significant digits are tied.
     {formula}
@@ -229,6 +230,8 @@ def _normal_interval(
         return {"midrange": (least + greatest) / 2}, ends
     if math.isinf(greatest - least):
         raise DataError("cannot compute an approximate confidence interval with infinite values")
+    if greatest - least < 100 * tol:
+        tol *= min(greatest - least, 1)  # R's absolute tolerance would swamp data in small units.
 
     def z(shift: float) -> float:
         return _z(test.at(shift), alternative if correct else None)

@@ -62,6 +62,14 @@ def test_independent_samples_need_no_common_order():
         (lambda: pylm.bartlett_test([lm("mpg ~ wt", mtcars)] * 2, subset="am == 1"), "'subset'"),
         (lambda: pylm.bartlett_test("len ~ supp * dose", ToothGrowth), "interaction.supp, dose"),
         (lambda: ks_test(MPG, "pt"), "needs the argument 'df'"),
+        (lambda: t_test(MPG * 1e-160), "too small to square"),
+        (lambda: chisq_test([[1e200, 1e200], [1e200, 1]]), "too large to square"),
+        (lambda: chisq_test([1e12, 2e12], simulate_p_value=True), "at most 2,147,483,647 cases"),
+        (lambda: pylm.binom_test(1e19, 3e19), "'x' must be a whole number from 0 to"),
+        (lambda: pylm.shapiro_test([1e308, -1e308, 0, 5]), "infinite range"),
+        (lambda: pylm.power_t_test(delta=1, power=1), "'power' must be below 1"),
+        (lambda: pylm.power_t_test(9, -1, None, power=0.8, alternative="one"), "no 'sd' from"),
+        (lambda: pylm.pairwise_t_test(MPG, mtcars["carb"], pool_sd=False), "group '6' has only"),
         (lambda: pylm.binom_test(21, 20), "more than the 20 trials"),
         (lambda: chisq_test(mtcars.groupby(["cyl", "am"]).size()), "unstack"),
         (lambda: chisq_test(mtcars.groupby(["cyl", "gear"]).size().unstack()), "empty cells"),
@@ -75,6 +83,12 @@ def test_independent_samples_need_no_common_order():
 def test_the_cause_is_named(call, cause):
     with pytest.raises(PylmError, match=cause):
         call()
+
+
+def test_margins_without_labels_count_as_in_r_but_are_pointed_out():
+    with pytest.warns(pylm.PylmWarning, match="if they are margins"):
+        found = chisq_test([[12, 7, 19], [5, 9, 14], [17, 16, 33]])
+    assert found.p_value == pytest.approx(0.6571089)
 
 
 def test_labelled_probabilities_must_be_in_the_order_of_the_counts():

@@ -11,7 +11,8 @@ from pylm.errors import ArgumentError, DataError, match_choice
 from pylm.fits.estimates import Estimates
 from pylm.fits.linear import LeastSquaresFit
 from pylm.floats import Floats, as_floats
-from pylm.htests.result import HypothesisTest, written_name
+from pylm.htests.data_names import written_name
+from pylm.htests.result import HypothesisTest
 from pylm.inference.diagnostics.regression import Regression, regression_of
 from pylm.inference.uncertainty.covariance import CovarianceChoice, chosen_covariance
 from pylm.printing.labels import named_vector

@@ -15,7 +15,8 @@ from pylm.errors import ArgumentError, DataError, LimitError, match_choice
 from pylm.fits.estimates import Estimates
 from pylm.fits.linear import LeastSquaresFit
 from pylm.fits.parametric import wald_table
-from pylm.htests.result import HypothesisTest, written_name
+from pylm.htests.data_names import written_name
+from pylm.htests.result import HypothesisTest
 from pylm.inference.diagnostics.regression import Regression, regression_of
 from pylm.inference.side_variables import time_order
 from pylm.inference.uncertainty.coeftest import CoefficientTests

@@ -12,7 +12,8 @@ from pylm.errors import ArgumentError
 from pylm.fits.dispatch import refuse
 from pylm.fits.fit import Fit
 from pylm.fits.linear import LeastSquaresFit
-from pylm.htests.result import HypothesisTest, written_name
+from pylm.htests.data_names import written_name
+from pylm.htests.result import HypothesisTest
 from pylm.inference.diagnostics.regression import Regression, regression_of
 from pylm.inference.side_variables import side_frame
 from pylm.linalg.blocks import Block
