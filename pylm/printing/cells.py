@@ -96,7 +96,11 @@ def as_vector(values: Any) -> Vector:
     if kind == "difftime":
         series = pd.to_timedelta(series)
     elif kind in ("Date", "POSIXct"):
-        stamps = pd.DatetimeIndex(series)
+        try:
+            stamps = pd.DatetimeIndex(series)
+        except (ValueError, TypeError):
+            # Times in several zones can share none but UTC.
+            stamps = pd.DatetimeIndex(pd.to_datetime(series, utc=True))
         series = pd.Series(stamps)
         kind = "Date" if stamps.tz is None and in_whole_days(stamps) else "POSIXct"
     return Vector(kind, series)

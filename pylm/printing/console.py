@@ -1,6 +1,7 @@
 """R's ``print``."""
 
 from pylm.printing.lists import Style, format_value
+from pylm.printing.streams import printable
 from pylm.settings import whole_number
 
 
@@ -53,4 +54,4 @@ def rprint(
     """
     if digits is not None:
         digits = whole_number("digits", digits)
-    print(format_value(x, Style(digits, signif_stars, quote, right, row_names)), end="")
+    print(printable(format_value(x, Style(digits, signif_stars, quote, right, row_names))), end="")

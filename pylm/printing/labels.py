@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from pandas.api.extensions import ExtensionArray
 from pandas.api.internals import create_dataframe_from_blocks  # type: ignore[import-not-found]
+from pandas.api.types import is_scalar
 
 from pylm.printing.named import NamedMatrix, NamedVector, new_result
 from pylm.printing.numbers import number_text
@@ -107,7 +108,7 @@ def label_texts(index: "pd.Index[Any]") -> list[str]:
 
 def label_text(label: object) -> str:
     """One label or factor level, as R's ``as.character`` writes it."""
-    if label is None or label is pd.NA or label is pd.NaT or label != label:
+    if label is None or label is pd.NA or label is pd.NaT or (is_scalar(label) and label != label):
         return "<NA>"
     if isinstance(label, bool | np.bool_):
         return "TRUE" if label else "FALSE"

@@ -73,6 +73,8 @@ def _format_array(value: Any, style: Style, path: str) -> str:
     if not hasattr(value, "__array__"):
         raise ArgumentError(f"R has no way to print a {type(value).__name__}; use print()")
     array = np.atleast_1d(np.asarray(value))
+    if array.dtype.names:
+        return format_value(pd.DataFrame(array.ravel()), style, path)
     if np.ma.is_masked(value):
         array = np.where(value.mask, None, array)  # type: ignore[call-overload]
     if array.ndim == 1:
