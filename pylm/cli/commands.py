@@ -5,9 +5,7 @@ from __future__ import annotations
 import re
 from argparse import Namespace
 from collections.abc import Mapping
-from contextlib import redirect_stderr
 from dataclasses import replace
-from io import StringIO
 from typing import Any
 
 import pylm
@@ -61,11 +59,10 @@ def _analyse(
     data = source.in_memory() if needs_rows else source.data
     model = getattr(pylm, command.replace(".", "_"))
     if command in ABSORBING:
-        # These drop the rows whose cluster is missing, and tell of all that they drop.
-        with redirect_stderr(notes := StringIO()):
-            fit = model(**options, vcov=flags.pop("vcov", None), data=data, scope={})
-        for note in re.split(r"(?<=\.)\n", notes.getvalue())[:-1]:
-            warn(re.sub(r"^NOTES?:| \(see\s+\.collin_var\)", "", note))
+        # These drop the rows whose cluster is missing, and note all that they drop.
+        fit = model(**options, vcov=flags.pop("vcov", None), data=data, notes=False, scope={})
+        for note in fit.notes:
+            warn(note)
     else:
         fit = model(**options, data=data, scope={})
     fit = _respelt(fit, {**spellings, "data": Name(source.name or "data"), "scope": None})

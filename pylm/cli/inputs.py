@@ -15,9 +15,9 @@ import pandas as pd
 from pylm import datasets
 from pylm.cli.arguments import UsageError
 from pylm.errors import did_you_mean
+from pylm.io.faults import ReadError
 from pylm.io.folders import list_parts, names_many
 from pylm.io.names import keep_columns
-from pylm.io.options import ReadError
 from pylm.io.tables import read_table
 
 _EXTENSIONS = re.compile(r"(?i)(?<=.)(\.[a-z]\w*)?(\.(gz|bz2|xz|zip))?$")

@@ -1,5 +1,6 @@
 """Give a column of cells the type that R would, or the class that was asked for."""
 
+import re
 import unicodedata
 from typing import Any, NamedTuple
 
@@ -7,6 +8,7 @@ import pandas as pd
 
 from pylm.errors import warn
 from pylm.io.dates import DATE, parse_dates
+from pylm.io.faults import ReadError, Remedy, keep_as_text
 from pylm.io.layout import Cells, gaps
 from pylm.io.numbers import (
     PLAIN,
@@ -16,7 +18,7 @@ from pylm.io.numbers import (
     read_numbers,
     refuse_doubtful_thousands,
 )
-from pylm.io.options import ReadError, ReadOptions, Remedy, keep_as_text
+from pylm.io.options import ReadOptions
 from pylm.rlang.python_data.columns import to_python
 from pylm.rlang.values.coercion import as_factor
 from pylm.rlang.values.kinds import Text
@@ -76,7 +78,10 @@ class ColumnTyper(NamedTuple):
             if all_match(column, (PLAIN if follows_r else WRITTEN)[dec] + "|NA"):
                 if not (follows_r or self.options.dec):
                     refuse_doubtful_thousands(column, name, dec)
-                return read_numbers(column, dec)
+                # pandas' parser does the same for the columns that it reads as numbers.
+                numbers = read_numbers(column, dec)
+                codes = [float(w) for w in self.options.missing if re.fullmatch(PLAIN["."], w)]
+                return numbers.mask(numbers.isin(codes)) if codes else numbers
         return None
 
     def _as_class(self, column: Any, name: str, kind: str) -> Any:

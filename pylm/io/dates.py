@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from pylm.io.options import ReadError, Remedy, keep_as_text
+from pylm.io.faults import ReadError, Remedy, keep_as_text
 from pylm.rlang.values.strptime import MONTHS
 
 _MONTH = "(?i:" + "|".join([*MONTHS, "Sept", *(month[:3] for month in MONTHS)]) + ")"

@@ -20,9 +20,10 @@ import pandas as pd
 import pyarrow as pa
 
 from pylm.io.dialects import PADDING, find_separator, standard_csv
+from pylm.io.faults import ReadError, Remedy
 from pylm.io.layout import Cells, Layout, Record, find_layout, gaps
 from pylm.io.numbers import decimal_marks, is_number
-from pylm.io.options import ReadError, ReadOptions, Remedy
+from pylm.io.options import ReadOptions
 from pylm.io.sources import START_BYTES, as_bytes, plain_text, read_text
 
 TextColumns = Callable[[Layout], set[int]]
@@ -46,7 +47,7 @@ def _split(
 ) -> Cells | None:
     """The table in `data`, or in the `whole` file that they start, unless it is not standard."""
     written, encoding = read_text(data, options.fileEncoding)
-    skip = options.skip or 0
+    skip = min(options.skip or 0, len(written))
     written = "\n" * skip + "".join(written.split("\n", skip)[skip:])
     sep = find_separator(written, options) if options.sep is None else options.sep
     text, padded = standard_csv(written, sep, options)

@@ -3,8 +3,9 @@
 import re
 from itertools import groupby
 
+from pylm.io.faults import ReadError, Remedy
 from pylm.io.numbers import is_number
-from pylm.io.options import ReadError, ReadOptions, Remedy
+from pylm.io.options import ReadOptions
 
 BLANKS = ""  # R's `sep` for any run of spaces and tabs
 PADDING = " \t\u00a0"

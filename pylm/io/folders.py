@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from pylm.io.options import ReadError
+from pylm.io.faults import ReadError
 
 
 def names_many(source: str) -> bool:

@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_scalar
 
 from pylm.errors import did_you_mean, match_choice, warn
 from pylm.io.columns import ColumnTyper, class_of
+from pylm.io.faults import ReadError, Remedy
 from pylm.io.layout import Cells, Layout, gaps
 from pylm.io.names import choose_columns, match_columns, row_index
 from pylm.io.numbers import is_number
-from pylm.io.options import ReadError, ReadOptions, Remedy, as_list
+from pylm.io.options import ReadOptions, as_list
 from pylm.io.totals import total_rows
 from pylm.syntax.names import column_names
 
@@ -111,7 +113,8 @@ def _classes(
         kinds = {_position(header, name): kind for name, kind in given.items()}
     else:
         kinds = dict(zip(range(len(header)), cycle(as_list(given))))
-    named = {at: "numeric" if k == "double" else k for at, k in kinds.items() if pd.notna(k)}
+    named = {at: k for at, k in kinds.items() if not (is_scalar(k) and pd.isna(k))}
+    named = {at: "numeric" if str(k) == "double" else k for at, k in named.items()}
     return {at: match_choice("colClasses", kind, _CLASSES) for at, kind in named.items()}
 
 

@@ -6,8 +6,9 @@ from typing import Any
 
 import pandas as pd
 
+from pylm.errors import ArgumentError
+from pylm.io.faults import ReadError
 from pylm.io.names import row_index
-from pylm.io.options import ReadError
 from pylm.io.sources import Source, check_format, naming, read_bytes
 from pylm.printing.labels import label_text
 from pylm.rlang.python_data.columns import to_python
@@ -91,10 +92,14 @@ def labelled_frame(
         raise ReadError(
             f"reading {format} files needs pyreadstat: pip install pyreadstat"
         ) from None
+    if not isinstance(encoding, str | None):
+        raise ArgumentError(f"'encoding' must be a name, not {encoding!r}")
     read: Any = pyreadstat.read_dta if format == "Stata" else pyreadstat.read_sav
     try:
         frame, about = read(io.BytesIO(data), encoding=encoding, dates_as_pandas_datetime=True)
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
+    except MemoryError:
+        raise
+    except Exception as error:  # pyreadstat's errors have no base, and not all are exported.
         raise ReadError(f"it cannot be read as {format}: {error}") from None
     columns = {}
     for name, column in frame.items():

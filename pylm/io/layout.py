@@ -7,8 +7,9 @@ from itertools import islice, zip_longest
 from typing import Any, NamedTuple, TypeAlias
 
 from pylm.errors import warn
+from pylm.io.faults import ReadError
 from pylm.io.numbers import is_number
-from pylm.io.options import ReadError, ReadOptions, as_list
+from pylm.io.options import ReadOptions, as_list
 
 Row: TypeAlias = list[str]
 Record: TypeAlias = tuple[int, Row]  # A row, after the number of the line on which it starts.

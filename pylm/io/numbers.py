@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from pylm.io.options import ReadError, Remedy
+from pylm.io.faults import ReadError, Remedy
 from pylm.rlang.python_data.arrays import INTEGERS_WITH_GAPS
 
 _GAPS = " \u00a0\u202f'’"

@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from pylm.io.faults import ReadError
 from pylm.io.names import choose_columns
-from pylm.io.options import ReadError
 
 
 def parquet_header(schema: Any) -> list[str]:

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from pylm.errors import did_you_mean, warn
+from pylm.io.faults import ReadError, Remedy
 from pylm.io.names import row_index
 from pylm.io.numbers import integers_with_gaps
-from pylm.io.options import ReadError, Remedy
 from pylm.io.sources import Source, check_format, format_of, naming, read_bytes
 from pylm.printing.labels import label_text, matrix_frame
 from pylm.printing.times import SECONDS_IN
@@ -22,6 +22,17 @@ from pylm.rlang.values.kinds import Factor
 from pylm.syntax.names import column_names
 
 _PERIOD_SECONDS = {"minute": 60, "hour": 3600, "day": 86400, "month": 2629800, "year": 31557600}
+# rdata has no error of its own, so a damaged file can fail in any of these ways.
+_DAMAGE = (
+    ValueError,
+    TypeError,
+    AttributeError,
+    LookupError,
+    RuntimeError,
+    AssertionError,
+    EOFError,
+    OverflowError,
+)
 _NO_INTEGER64 = np.iinfo(np.int64).min
 
 
@@ -107,7 +118,7 @@ def _read(data: bytes, format: str) -> Any:
             extension=f".{format.lower()}",
         )
         return _Converter(tree.extra.encoding or "utf-8").convert(tree.object)
-    except (ValueError, LookupError, RuntimeError, AssertionError, EOFError) as error:
+    except _DAMAGE as error:
         raise ReadError(
             f"it is damaged, or holds what cannot be read, such as a fitted glm ({error});"
             " in R, save the data alone"

@@ -19,7 +19,7 @@ from typing import IO
 import pyarrow as pa
 
 from pylm.errors import did_you_mean
-from pylm.io.options import ReadError, Remedy
+from pylm.io.faults import ReadError, Remedy
 
 Source = str | os.PathLike[str] | IO[str] | IO[bytes]
 
@@ -42,6 +42,8 @@ _DECOMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
     "xz": lzma.decompress,
     "zstd": lambda data: pa.input_stream(pa.py_buffer(data), "zstd").read(),
 }
+# Almost any bytes are Windows-1252. This is how it shows another alphabet, Polish and UTF-8.
+_GARBLED = re.compile("[À-ÿ]{4,12}|[a-z][³¹¿][a-z]{2,9}|Ã[¡-¼]")
 _READERS = {"RDS": "readRDS", "RData": "load", "Stata": "read_dta", "SPSS": "read_sav"}
 
 
@@ -100,8 +102,11 @@ def _fetch(source: Source) -> bytes:
     if not isinstance(source, str | os.PathLike):
         if not hasattr(source, "read"):
             raise ReadError(f"a path or an open file is needed, not a {type(source).__name__}")
-        data = source.read()
-        return data.encode() if isinstance(data, str) else data
+        try:
+            data = source.read()
+            return data.encode() if isinstance(data, str) else data
+        except ValueError as error:  # It is closed, or was opened in another encoding.
+            raise ReadError(f"it cannot be read: {error}") from None
     if source == "-":
         return sys.stdin.buffer.read()
     if re.match(r"\w[\w+]+://", os.fspath(source)):
@@ -109,6 +114,8 @@ def _fetch(source: Source) -> bytes:
     path = Path(os.path.expanduser(source))
     try:
         return path.read_bytes()
+    except ValueError as error:
+        raise ReadError(f"it cannot be opened: {error}") from None
     except FileNotFoundError:
         neighbours = (other.name for other in path.parent.glob("*"))
         raise ReadError(f"there is no such file{did_you_mean(path.name, neighbours)}") from None
@@ -137,9 +144,11 @@ def read_text(data: bytes, encoding: str | None) -> tuple[str, str]:
     match = from_bytes(
         data, steps=1, chunk_size=1, threshold=99, cp_isolation=names, preemptive_behaviour=False
     ).best()
+    remedy = Remedy("fileEncoding", "cp1251", "or whichever encoding it has")
     if match is None:
-        remedy = Remedy("fileEncoding", "cp1251", "or whichever encoding it has")
         raise ReadError(f"it is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}", remedy)
+    if not encoding and match.encoding == "cp1252" and (odd := _GARBLED.search(str(match))):
+        raise ReadError(f"it is not UTF-8, and in Windows-1252 it would read '{odd[0]}'", remedy)
     return plain_text(str(match)), match.encoding
 
 

@@ -4,16 +4,18 @@ import io
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import fields
 from functools import partial
+from numbers import Real
 from typing import Any
 
 import pandas as pd
 
 from pylm.errors import ArgumentError
 from pylm.io.delimited import split_text
+from pylm.io.faults import ReadError
 from pylm.io.frames import build_frame, text_columns
 from pylm.io.labelled import labelled_frame
 from pylm.io.names import keep_columns
-from pylm.io.options import ReadError, ReadOptions
+from pylm.io.options import ReadOptions
 from pylm.io.parquet import read_parquet
 from pylm.io.r_files import r_frame
 from pylm.io.sources import Source, as_bytes, file_start, first_lines, format_of, naming, read_bytes
@@ -41,7 +43,7 @@ def read_csv(
     strip_white: bool = True,
     stringsAsFactors: bool = False,
     fileEncoding: str | None = None,
-    text: str | None = None,
+    text: str | Sequence[str] | None = None,
     dayfirst: bool | None = None,
     sheet: int | str | None = None,
 ) -> pd.DataFrame:
@@ -74,7 +76,8 @@ def read_csv(
     as_is : bool or list, optional
         The columns whose text does not become a factor: truth values, names or numbers from 1.
     na_strings : str or list of str, optional
-        The spellings of a missing value, "NA" by default.
+        The spellings of a missing value, "NA" by default. A number such as -99 also stands for
+        its other spellings, such as -99.0.
     colClasses : str, list or dict, optional
         The class of each column, recycled or by name: "character", "factor", "numeric",
         "integer", "logical", "Date", "POSIXct", "NULL" to drop it, or None to leave it open.
@@ -90,8 +93,8 @@ def read_csv(
         Whether text becomes a factor.
     fileEncoding : str, optional
         The encoding, such as "cp1250", if it is not UTF-8, UTF-16 or Windows-1252.
-    text : str, optional
-        The table itself, in place of `file`.
+    text : str or list of str, optional
+        The table itself, or its lines, in place of `file`.
     dayfirst : bool, optional
         Whether 01/02/2024 is in February, in a column of the class "Date".
     sheet : str or int, optional
@@ -113,7 +116,11 @@ def read_csv(
     options = {name: value for name, value in locals().items() if name not in ("file", "text")}
     if (file is None) == (text is None):
         raise ArgumentError("read_csv needs either 'file' or 'text'")
-    if nrows == -1:  # R's default
+    if isinstance(text, list | tuple) and all(isinstance(line, str) for line in text):
+        text = "\n".join(text)
+    if not isinstance(text, str | None):
+        raise ArgumentError(f"'text' must be a string or its lines, not a {type(text).__name__}")
+    if isinstance(nrows, Real) and nrows == -1:  # R's default
         del options["nrows"]
     frame = read_table(io.StringIO(text) if file is None else file, **options)
     frame.attrs.clear()

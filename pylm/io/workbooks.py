@@ -7,8 +7,9 @@ from typing import Any
 
 import pandas as pd
 
+from pylm.io.faults import ReadError, Remedy
 from pylm.io.layout import Cells, find_layout
-from pylm.io.options import ReadError, ReadOptions, Remedy
+from pylm.io.options import ReadOptions
 from pylm.io.sources import plain_text
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from pylm.design.frames import ModelFrame
 from pylm.design.limits import MOST_COLUMNS
-from pylm.partitions.selection import Sample, picked, stride_for
+from pylm.partitions.order_statistics import Sample, picked, stride_for
 from pylm.rlang.values.kinds import Factor, Matrix, Text, Value, take_rows
 
 _SAMPLE_CELLS, _FEWEST_SAMPLED = 2**19, 256

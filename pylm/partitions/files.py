@@ -12,8 +12,8 @@ import pyarrow
 
 from pylm.errors import DataError
 from pylm.io.columns import class_of
+from pylm.io.faults import ReadError
 from pylm.io.names import choose_columns
-from pylm.io.options import ReadError
 from pylm.io.parquet import parquet_header
 from pylm.io.sources import file_start, format_of, naming
 from pylm.io.tables import read_table

@@ -29,9 +29,9 @@ from pylm.linalg.blocks import Block, MappableRows
 from pylm.partitions.alignment import assignable
 from pylm.partitions.census import Census
 from pylm.partitions.examples import example_of
+from pylm.partitions.order_statistics import Sample, quantiles_in_one_pass
 from pylm.partitions.recipes import Recipe
 from pylm.partitions.rehearsal import PartitionedColumn, evaluate_together
-from pylm.partitions.selection import Sample, quantiles_in_one_pass
 from pylm.partitions.table import PartitionedTable, merge_present
 from pylm.printing.labels import named_vector
 from pylm.printing.row_numbers import is_default_index, rows_index

@@ -19,7 +19,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 from pylm.errors import FormulaError, LimitError, PylmError, held_warnings
 from pylm.floats import Floats
 from pylm.partitions.examples import Example
-from pylm.partitions.selection import order_statistics
+from pylm.partitions.order_statistics import order_statistics
 from pylm.partitions.table import PartitionedTable, relay
 from pylm.rlang.environment import Environment
 from pylm.rlang.evaluator import Evaluated, evaluate, replay

@@ -3,7 +3,7 @@ import io
 import pandas as pd
 import pytest
 
-from pylm.io.options import ReadError
+from pylm.io.faults import ReadError
 from pylm.io.tables import read_table
 
 DAYS = pd.to_datetime(["2024-01-31", "2024-02-01", "2024-12-05"])

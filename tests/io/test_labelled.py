@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from pylm.io import read_dta, read_sav
-from pylm.io.options import ReadError
+from pylm.io.faults import ReadError
 
 FILES = Path(__file__).parent / "files"
 READERS = pytest.mark.parametrize(

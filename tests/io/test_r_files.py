@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from pylm.io import load, read_csv, readRDS
-from pylm.io.options import ReadError
+from pylm.io.faults import ReadError
 from pylm.printing.labels import row_labels
 
 FILES = Path(__file__).parent / "files"

@@ -9,7 +9,7 @@ import pytest
 from pylm import lm
 from pylm.errors import ArgumentError, PylmWarning
 from pylm.io import read_csv
-from pylm.io.options import ReadError
+from pylm.io.faults import ReadError
 from pylm.printing.labels import row_labels
 from pylm.rlang.public.factors import factor, levels
 
@@ -74,6 +74,54 @@ def test_encodings(encoding, read_long):
     pd.testing.assert_frame_equal(read_csv(io.BytesIO(CLEAN.encode(encoding))), EXPECTED)
     for word in ("é", "€5", "°C", "½"):
         assert read_long(f"1,2,{word}\n", encoding)["z"].tolist() == [word]
+
+
+@pytest.mark.parametrize(
+    "word",
+    [
+        "Москва".encode("cp1251"),
+        "Αθήνα".encode("cp1253"),
+        "Wrocław".encode("cp1250"),
+        "Genève ".encode() + "Genève".encode("cp1252"),
+    ],
+)
+def test_text_that_windows_1252_would_garble_is_refused(word):
+    with pytest.raises(ReadError, match=r"not UTF-8.*fileEncoding="):
+        read_csv(io.BytesIO(b"city,y\n" + word + b",1\n"))
+
+
+def test_western_text_is_not_taken_for_garbled():
+    words = ["SÃO PAULO", "informações", "þýðing", "päällä", "µg/m³ air", "€€€€", "¿qué?"]
+    data = "".join(f"{word},1\n" for word in ["word", *words]).encode("cp1252")
+    assert read_csv(io.BytesIO(data))["word"].tolist() == words
+
+
+@pytest.mark.parametrize("other", ["2", "NA"])
+def test_a_numeric_code_for_missing_has_any_spelling(other):
+    read = read_csv(text=["x,y", "-99,1", "-99.0,1", "1.5,1", f"{other},1"], na_strings="-99")
+    assert read["x"].isna().tolist()[:3] == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"sep": 1},
+        {"comment_char": None},
+        {"nrows": 10**30},
+        {"dayfirst": "yes"},
+        {"stringsAsFactors": "no"},
+        {"colClasses": {"n": ["a", "b"]}},
+        {"text": b"x"},
+    ],
+)
+def test_an_option_of_the_wrong_kind_is_named(options):
+    with pytest.raises(ArgumentError, match=f"'{next(iter(options))}'"):
+        read_csv(**{"text": CLEAN} | options)
+
+
+def test_a_file_that_was_opened_in_another_encoding_is_refused():
+    with pytest.raises(ReadError, match="can't decode"):
+        read_csv(io.TextIOWrapper(io.BytesIO(CLEAN.encode("cp1252")), "utf-8"))
 
 
 def test_encoding_by_name(read_long):

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from pylm.errors import PylmWarning
-from pylm.io.options import ReadError
+from pylm.io.faults import ReadError
 from pylm.io.tables import read_table
 
 TEXT = b"Y ,rain mm,when\n1.5,2,01/02/2024\n2.5,3,02/02/2024\n"

@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
+from pylm.io.faults import ReadError
 from pylm.io.folders import list_parts
-from pylm.io.options import ReadError
 from pylm.partitions.files import read_partitions
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from pylm.errors import DataError
-from pylm.partitions import selection
+from pylm.partitions.order_statistics import order_statistics, quantiles_in_one_pass
 
 RANDOM = np.random.default_rng(3)
 NUMBERS = {
@@ -20,8 +20,8 @@ NUMBERS = {
 
 @pytest.fixture(autouse=True)
 def _little_memory(monkeypatch):
-    monkeypatch.setattr(selection, "FIRST_SAMPLE", 200)
-    monkeypatch.setattr(selection, "MOST_FETCHED", 400)
+    monkeypatch.setattr("pylm.partitions.order_statistics.FIRST_SAMPLE", 200)
+    monkeypatch.setattr("pylm.partitions.order_statistics.MOST_FETCHED", 400)
 
 
 def passes_over(numbers):
@@ -35,16 +35,16 @@ def test_ranks_are_exact(kind, sample):
     numbers = NUMBERS[kind]
     ordered = np.sort(numbers[~np.isnan(numbers)])
     ranks = [0, len(ordered) - 1, *np.random.default_rng(0).integers(0, len(ordered), 12).tolist()]
-    found = selection.order_statistics(passes_over(numbers), ranks, sample, len(ordered))
+    found = order_statistics(passes_over(numbers), ranks, sample, len(ordered))
     np.testing.assert_array_equal(found, ordered[ranks])
 
 
 @pytest.mark.parametrize(("stride", "succeeds"), [(2, True), (1000, False)])
 def test_one_pass_gives_exact_quantiles_or_none(monkeypatch, stride, succeeds):
-    monkeypatch.setattr(selection, "MOST_FETCHED", 1000)
+    monkeypatch.setattr("pylm.partitions.order_statistics.MOST_FETCHED", 1000)
     numbers, shares = NUMBERS["normal"], np.linspace(0, 1, 5)
     run, sample = passes_over(numbers), numbers[::stride]
-    found = selection.quantiles_in_one_pass(run, shares, sample, len(numbers))
+    found = quantiles_in_one_pass(run, shares, sample, len(numbers))
     if succeeds:
         np.testing.assert_allclose(found, np.quantile(numbers, shares), rtol=1e-14)
     else:
@@ -54,4 +54,4 @@ def test_one_pass_gives_exact_quantiles_or_none(monkeypatch, stride, succeeds):
 def test_rows_that_vanish_between_passes_end_the_search():
     numbers = NUMBERS["normal"]
     with pytest.raises(DataError, match="fewer rows"):
-        selection.order_statistics(passes_over(numbers[:100]), [500], numbers[::50], len(numbers))
+        order_statistics(passes_over(numbers[:100]), [500], numbers[::50], len(numbers))
