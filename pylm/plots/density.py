@@ -18,6 +18,7 @@ from pylm.htests.data_names import written
 from pylm.htests.inputs import read_numbers
 from pylm.inference.summary import summary
 from pylm.matching import signature_of
+from pylm.plots.bandwidths import bandwidth
 from pylm.printing.numbers import format_c
 from pylm.printing.record import Record
 from pylm.syntax.calls import capture_call
@@ -33,10 +34,7 @@ _KERNELS: dict[str, tuple[Callable[[Floats], Any], float]] = {
     "cosine": (lambda u: (1 + np.cos(np.pi * u)) / 2, 1 / 3 - 2 / np.pi**2),
     "optcosine": (lambda u: np.pi / 4 * np.cos(np.pi * u / 2), 1 - 8 / np.pi**2),
 }
-_RULES = {"nrd0": 0.9, "nrd": 1.06}
 _FEWEST_BINS, _MOST_POINTS = 512, 2**24
-# The bins reach this many bandwidths past the ends of the estimate.
-_MARGIN = 4
 
 
 def density(
@@ -45,11 +43,15 @@ def density(
     adjust: float = 1,
     kernel: str = "gaussian",
     weights: ArrayLike | None = None,
+    window: str | None = None,
     *,
+    subdensity: bool = False,
+    warnWbw: bool | None = None,
     n: int = 512,
     from_: float | None = None,
     to: float | None = None,
     cut: float = 3,
+    ext: float = 4,
     na_rm: bool = False,
 ) -> Density:
     """Estimate the density of a sample with a kernel.
@@ -57,21 +59,28 @@ def density(
     Parameters
     ----------
     x : array_like
-        The sample.
+        The sample. Infinite values take their share of the mass, which the estimate then lacks.
     bw : float or str, default "nrd0"
-        The kernel's standard deviation, or a rule for it: Silverman's "nrd0" or Scott's "nrd".
+        The kernel's standard deviation, or a rule for it: Silverman's "nrd0", Scott's "nrd",
+        cross-validation by "ucv" or "bcv", or Sheather and Jones's "SJ" ("SJ-ste") or "SJ-dpi".
     adjust : float, default 1
         A multiplier of the bandwidth.
-    kernel : str, default "gaussian"
+    kernel, window : str, default "gaussian"
         Or "epanechnikov", "rectangular", "triangular", "biweight", "cosine" or "optcosine".
     weights : array_like, optional
         The mass of each value. They should sum to 1.
+    subdensity : bool, default False
+        Whether weights are meant not to sum to 1, and so need no warning.
+    warnWbw : bool, optional
+        Whether to warn that a rule for `bw` ignores the weights. By default, if they differ.
     n : int, default 512
         The number of points at which to estimate.
     from_, to : float, optional
         The first and the last of those points.
     cut : float, default 3
         By how many bandwidths they lie beyond the data, by default.
+    ext : float, default 4
+        By how many bandwidths the bins of the computation reach past those points.
     na_rm : bool, default False
         Whether to drop missing values, which are otherwise an error.
 
@@ -93,10 +102,14 @@ def density(
     arguments, (names, _, defaults, *_) = locals(), signature_of(density)
     given = {name: arguments[name] for name in names if arguments[name] is not defaults.get(name)}
     call = capture_call("density", names, given, user_frame()[0])
-    values, masses = _sample(read_numbers("density", x, "x"), weights, na_rm)
+    values, masses = _sample(read_numbers("density", x, "x"), weights, na_rm, subdensity)
+    size, finite = len(values), np.isfinite(values)
+    if not finite.any():
+        raise DataError("'x' has no finite values")
+    values, masses = values[finite], masses[finite]
     if isinstance(bw, str):
-        bw = _bandwidth(values, match_choice("bw", bw, tuple(_RULES)))
-        if np.ptp(masses):
+        bw = bandwidth(values, bw)
+        if weights is not None and (np.ptp(masses) if warnWbw is None else warnWbw):
             warn("Selecting bandwidth *not* using 'weights'")
     bw = checked_positive("bw", bw) * checked_positive("adjust", adjust)
     reach = one_number("cut", cut) * bw
@@ -106,18 +119,24 @@ def density(
         raise ArgumentError("'from_' and 'to' must be finite, and in that order")
     n = checked_whole("n", n, 1, _MOST_POINTS)
     bins = max(_FEWEST_BINS, 1 << (n - 1).bit_length())
-    grid, step = np.linspace(first - _MARGIN * bw, last + _MARGIN * bw, bins, retstep=True)
+    margin = checked_positive("ext", ext) * bw
+    grid, step = np.linspace(first - margin, last + margin, bins, retstep=True)
+    if not 0 < step < math.inf:
+        raise DataError(f"the bandwidth {bw:g} is out of scale with the values of 'x'")
     lags = np.abs(np.fft.fftfreq(2 * bins, 1 / (2 * bins))) * step
-    heights = _kernel(match_choice("kernel", kernel, ("gaussian", *_KERNELS)), lags / bw) / bw
+    kernel = match_choice("kernel", window or kernel, ("gaussian", *_KERNELS))
+    heights = _kernel(kernel, lags / bw) / bw
     binned = _binned((values - grid[0]) / step, masses, bins)
     smooth = np.fft.irfft(np.fft.rfft(binned, 2 * bins) * np.fft.rfft(heights))[:bins]
     points = np.linspace(first, last, n)
     estimates = np.interp(points, grid, np.maximum(smooth, 0))
     shown = Formula(replace(call, function="density.default"))
-    return Density(points, estimates, bw, len(values), shown, written("density", x=x)[0])
+    return Density(points, estimates, bw, size, shown, written("density", x=x)[0])
 
 
-def _sample(values: Floats, weights: ArrayLike | None, na_rm: bool) -> tuple[Floats, Floats]:
+def _sample(
+    values: Floats, weights: ArrayLike | None, na_rm: bool, subdensity: bool
+) -> tuple[Floats, Floats]:
     """The values that are present, and the mass of each."""
     masses = (
         np.ones(len(values)) / len(values) if weights is None else as_floats("weights", weights)
@@ -128,21 +147,11 @@ def _sample(values: Floats, weights: ArrayLike | None, na_rm: bool) -> tuple[Flo
     if not present.all() and not checked_flag("na_rm", na_rm):
         raise DataError("'x' contains missing values; pass na_rm=True to drop them")
     values, masses = values[present], masses[present]
-    if not len(values) or np.isinf(values).any():
-        raise DataError("'x' must have some values, and no infinite ones")
-    if not is_whole:
+    if not masses.any():
+        raise DataError("'x' must have some values, and some weight on them")
+    if not is_whole and not checked_flag("subdensity", subdensity):
         warn("sum(weights) != 1  -- will not get true density")
     return values, masses / masses.sum() if is_whole else masses
-
-
-def _bandwidth(values: Floats, rule: str) -> float:
-    if len(values) < 2:
-        raise DataError("need at least 2 points to select a bandwidth automatically")
-    deviation, (lower, upper) = values.std(ddof=1), np.quantile(values, [0.25, 0.75])
-    spread = min(deviation, (upper - lower) / 1.34)
-    if rule == "nrd0":
-        spread = spread or deviation or abs(values[0]) or 1
-    return float(_RULES[rule] * spread * len(values) ** -0.2)
 
 
 def _kernel(name: str, distances: Floats) -> Floats:
@@ -167,13 +176,14 @@ def _binned(places: Floats, masses: Floats, bins: int) -> Floats:
 class Density(Record):
     """The result of `density`."""
 
-    field_names = "bw call data_name n x y"
+    field_names = "bw call data_name has_na n x y"
     x: Floats
     y: Floats
     bw: float
     n: int
     call: Formula
     data_name: str
+    has_na: bool = False
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         bandwidth = f"Bandwidth 'bw' = {format_c(self.bw, digits or 4, width=1)}"
