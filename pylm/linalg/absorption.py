@@ -11,9 +11,9 @@ Abowd, J. M., Creecy, R. H. and Kramarz, F. (2002). Computing person and firm ef
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, combinations, pairwise
+from itertools import accumulate, combinations, pairwise, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,6 +32,8 @@ _FIRST_STEPS = 15
 # The Schur complement is formed only if it can have no more entries than this for each row.
 _MOST_ENTRIES = 50
 _MOST_DUMMY_CELLS = 50_000_000
+# Totals by level are looked up at random, which is slow once they pass this many cells.
+_CACHED_CELLS = 2**19
 
 
 def _product(table: Any, right: Floats) -> Floats:
@@ -113,27 +115,34 @@ class Absorption:
         if not self.totals:
             return []
         sums, squares = self._sums(columns)
-        effects = self._solve(sums, tol**2 * squares)
+        effects = self.solve(sums, tol**2 * squares)
         by_column = [np.ascontiguousarray(each.T) for each in effects]
-        for rows in runs(columns.shape[1]):
+        for some, rows in self._tiles(columns):
             for grouping, of_factor in zip(self.factors.groupings, by_column, strict=True):
-                columns[:, rows] -= of_factor.take(grouping.codes[rows], axis=1)
+                columns[some, rows] -= of_factor[some].take(grouping.codes[rows], axis=1)
         return effects
+
+    def _tiles(self, columns: Floats) -> Iterator[tuple[slice, slice]]:
+        """Runs of rows, in as many columns at a time as keep their levels' cells in the cache."""
+        first = self.factors.groupings[0].codes[next(runs(columns.shape[1]))]
+        at_once = max(_CACHED_CELLS // (int(np.ptp(first)) + 1), 1)
+        return product(runs(len(columns), at_once), runs(columns.shape[1]))
 
     def _sums(self, columns: Floats) -> tuple[list[Floats], Floats]:
         """The weighted sums within the levels of each factor, and the sums of squares."""
         sums = [np.zeros((len(columns), len(total))) for total in self.totals]
         squares = np.zeros(len(columns))
-        for rows in runs(columns.shape[1]):
-            run = columns[:, rows]
+        for some, rows in self._tiles(columns):
+            run = columns[some, rows]
             weighted = run if self.weights is None else run * self.weights[rows]
-            squares += np.vecdot(weighted, run)
+            squares[some] += np.vecdot(weighted, run)
             for of_factor, grouping in zip(sums, self.factors.groupings, strict=True):
-                for by_level, column in zip(of_factor, weighted, strict=True):
+                for by_level, column in zip(of_factor[some], weighted, strict=True):
                     np.add.at(by_level, grouping.codes[rows], column)
         return [each.T for each in sums], squares
 
-    def _solve(self, sums: Sequence[Floats], negligible: Floats) -> list[Floats]:
+    def solve(self, sums: Sequence[Floats], negligible: Floats) -> list[Floats]:
+        """Each factor's effects, given the weighted `sums` within its levels."""
         means = sums[0] / self.totals[0]
         if not self.spans:
             return [means]

@@ -23,9 +23,10 @@ def within(absorption: Absorption, columns: Floats) -> tuple[Floats, Floats]:
     if not absorption.totals:
         factor = compressed(columns, weights)
         return factor, np.hypot.reduce(factor, axis=0)
-    lengths = np.sqrt(
-        np.einsum("ij,ij->i", columns if weights is None else columns * weights, columns)
-    )
+    if weights is None:
+        lengths = np.sqrt(np.einsum("ij,ij->i", columns, columns))
+    else:
+        lengths = np.sqrt(np.einsum("ij,ij,j->i", columns, columns, weights))
     # Large means would swamp the sums within levels.
     columns -= columns[:, :: max(1, columns.shape[1] // 256)].mean(axis=1, keepdims=True)
     absorption.sweep(columns, FINE)
