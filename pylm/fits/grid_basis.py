@@ -62,8 +62,6 @@ class GridBasis(NamedTuple):
 
 def linear_basis(fit: LinearFit, grid: ModelFrame, covariance: Covariance | None) -> GridBasis:
     """The basis of a fit whose linear predictor is X b plus any offset."""
-    if fit.absorbed_effects:
-        raise fit.refusal("emmeans")
     block, aliased = fit.design.block(grid), np.isnan(fit.estimates)
     matrix = fit.covariance() if covariance is None else covariance.matrix
     # As in emmeans, the other families have z tests even if their dispersion is estimated.

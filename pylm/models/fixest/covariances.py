@@ -162,14 +162,25 @@ class CovarianceArguments(NamedTuple):
     ssc: object = None
     options: Mapping[str, Any] = {}
 
+    @property
+    def is_custom(self) -> bool:
+        """Whether the covariance is a matrix or a function's, and not one of fixest's."""
+        return bool(self.options) or not isinstance(self.vcov, str | Formula | None)
 
-def covariance_of(fit: AbsorbedFit, arguments: CovarianceArguments) -> tuple[Covariance, int]:
-    """The covariance that the `arguments` ask for, and how many effects it counts."""
+
+def covariance_of(
+    fit: AbsorbedFit, arguments: CovarianceArguments, scores: Scores | None = None
+) -> tuple[Covariance, int]:
+    """The covariance that the `arguments` ask for, and how many effects it counts.
+
+    It is that of the fit's estimates, or else of those that have these `scores`.
+    """
+    root = fit.bread_root if scores is None else scores.root
     vcov, cluster, corrections, options = arguments
     rules, named = _corrections(corrections), named_clusters(vcov, cluster)
     if cluster is not None and not (vcov is None or (isinstance(vcov, str) and vcov in _WAYS)):
         raise ArgumentError("give either 'vcov' or 'cluster', not both")
-    if options or not (vcov is None or isinstance(vcov, str | Formula)):
+    if arguments.is_custom:
         matrix, _, test_df = chosen_covariance(fit, vcov, **options)
         name = getattr(vcov, "__name__", "") if callable(vcov) else ""
         label = name if name.isidentifier() else "Custom"
@@ -185,10 +196,14 @@ def covariance_of(fit: AbsorbedFit, arguments: CovarianceArguments) -> tuple[Cov
     df = fit.nobs - len(fit.estimates) - levels
     if fit.nobs <= len(fit.estimates) + _counted_levels(fit, rules._replace(K_fixef="full"), {}):
         # The residuals may all be zero, which clusters would turn into errors of zero.
-        return Covariance(np.full_like(fit.bread_root, np.nan), NOT_AVAILABLE, math.nan), levels
+        return Covariance(np.full_like(root, np.nan), NOT_AVAILABLE, math.nan), levels
+    if kind == "iid":
+        root = root * (fit.plain_scale * math.sqrt(_ratio(fit.nobs - 1, df) ** rules.K_adj))
+        return Covariance(root @ root.T, "IID", fit.wald_df(df)), levels
+    scores = scores or fit.scores_and_bread()
     if clusters:
-        return _clustered(fit, clusters, rules, df), levels
-    return _unclustered(fit, kind, rules, df), levels
+        return _clustered(fit, scores, clusters, rules, df), levels
+    return _heteroskedastic(fit, scores, kind, rules, df), levels
 
 
 def _kind(asked: str) -> str:
@@ -256,14 +271,11 @@ def _ratio(count: int, df: int) -> float:
     return count / df if df > 0 else math.nan
 
 
-def _unclustered(fit: AbsorbedFit, kind: str, rules: Corrections, df: int) -> Covariance:
-    size = fit.nobs
-    if kind == "iid":
-        root = fit.bread_root * (fit.plain_scale * math.sqrt(_ratio(size - 1, df) ** rules.K_adj))
-        return Covariance(root @ root.T, "IID", fit.wald_df(df))
-    scores = fit.scores_and_bread()
+def _heteroskedastic(
+    fit: AbsorbedFit, scores: Scores, kind: str, rules: Corrections, df: int
+) -> Covariance:
     if kind == "hetero":
-        matrix = _sandwich(scores) * _ratio(size, df) ** rules.K_adj
+        matrix = _sandwich(scores) * _ratio(fit.nobs, df) ** rules.K_adj
         return Covariance(matrix, "Heteroskedasticity-robust", fit.wald_df(df))
     if kind != "hc0":
         if ((hat := fit.leverages()) > FULL_LEVERAGE).any():
@@ -274,14 +286,14 @@ def _unclustered(fit: AbsorbedFit, kind: str, rules: Corrections, df: int) -> Co
 
 
 def _clustered(
-    fit: AbsorbedFit, clusters: Mapping[str, Grouping], rules: Corrections, df: int
+    fit: AbsorbedFit, scores: Scores, clusters: Mapping[str, Grouping], rules: Corrections, df: int
 ) -> Covariance:
     for name, grouping in clusters.items():
         if grouping.levels < 2:
             raise DataError(f"'{name}' puts all the rows in one cluster; it needs two or more")
-    groupings, scores = list(clusters.values()), fit.scores_and_bread()
+    groupings = list(clusters.values())
     fewest = min(each.levels for each in groupings)
-    matrix = np.zeros((len(fit.estimates),) * 2)
+    matrix = np.zeros((len(scores.root),) * 2)
     for sign, grouping in inclusion_exclusion(groupings):
         count = fewest if rules.G_df == "min" else grouping.levels
         matrix += sign * (count / (count - 1)) ** rules.G_adj * _sandwich(scores, grouping)

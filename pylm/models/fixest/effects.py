@@ -86,6 +86,11 @@ class SolvedEffects:
         solved = self._solved(_sums(drawn, {k: each.codes for k, each in self.groupings.items()}))
         return {name: drawn[name] - solved[name] for name in drawn}
 
+    @property
+    def has_an_average(self) -> bool:
+        """Whether the fitted rows determine the sum of each effect's mean over its levels."""
+        return bool(abs(sum(each.mean() for each in self._cancelling.values())) < _DETERMINED)
+
     def _level_values(self, name: str) -> list[Value]:
         return [take_rows(self.frame.value(k), self.first_rows[name]) for k in self.labels[name]]
 

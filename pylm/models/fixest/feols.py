@@ -94,6 +94,7 @@ def feols(
         `summary`, `vcov`, `confint` and `tidy` take another `vcov`, `cluster` or `ssc`. `summary`
         also takes `se`; `n`, the most coefficients to print; and ``stage=1``, for the first stage
         of instruments (the option `stage`). `predict` gives NA for a level that was not fitted.
+        `emmeans` averages over the levels of the effects, as it would over their dummies.
 
     References
     ----------

@@ -36,6 +36,7 @@ from pylm.models.fixest.covariances import CovarianceArguments, covariance_of, r
 from pylm.models.fixest.effects import SolvedEffects
 from pylm.models.fixest.fixef import FixedEffects
 from pylm.models.fixest.formula import Parts, grouped_variables
+from pylm.models.fixest.means import absorbed_basis, regressors_design
 from pylm.models.fixest.problem import Problem, collinearity_note
 from pylm.models.fixest.report import report_text
 from pylm.models.fixest.sample import groupings_in
@@ -160,7 +161,7 @@ class AbsorbedFit(ParametricFit):
         vars(self)["row_notes"] = problem.row_notes
         asked, fit = self.covariance_arguments, self
         # A function may ask for the fit's plain covariance, and a matrix takes the df of that.
-        if not isinstance(asked.vcov, str | Formula | None):
+        if asked.is_custom:
             fit = self._with(chosen=covariance_of(self, CovarianceArguments())[0])
         chosen, levels = covariance_of(fit, asked)
         return fit._with(chosen=chosen, counted_levels=levels)
@@ -306,10 +307,13 @@ class AbsorbedFit(ParametricFit):
         return self._asked(kind, None, None).chosen
 
     def scores_and_bread(self) -> Scores:
-        weights, residuals, columns = self.frame.weights, self.residual_values, self.score_columns
-        multipliers = multiply(residuals, weights)
+        return self.scores_of(self.score_columns, self.bread_root)
+
+    def scores_of(self, columns: Sequence[Floats], root: Floats) -> Scores:
+        """The `columns` times the weighted residuals, with the bread whose `root` is given."""
+        multipliers = multiply(self.residual_values, self.frame.weights)
         block = Block(self.frame.size, columns)
-        return Scores(Layout.of_columns(len(columns)), block, multipliers[None], self.bread_root)
+        return Scores(Layout.of_columns(len(columns)), block, multipliers[None], root)
 
     def leverages(self) -> Floats:
         """The leverages of the model that has a dummy for each level."""
@@ -380,6 +384,9 @@ class AbsorbedFit(ParametricFit):
             "BIC": BIC(likelihood),
             "logLik": float(likelihood),
         }])  # fmt: skip
+
+    own_grid_design = regressors_design
+    own_grid_basis = absorbed_basis
 
     def own_sigma(self) -> float:
         return math.sqrt(self.deviance / self.df_residual) if self.df_residual > 0 else math.nan
