@@ -1,6 +1,7 @@
 """Collects the case files under tests/, and gives docstring examples a user's names."""
 
 import os
+import sys
 import tomllib
 from importlib import import_module
 
@@ -13,6 +14,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from pylm import datasets  # noqa: E402
 from pylm.api._names import homes  # noqa: E402
+from pylm.plots.devices import DEVICES, Device  # noqa: E402
 from tests.cases import check, user_scope  # noqa: E402
 
 # Some tests go through every model, and a model is known only once its code has loaded.
@@ -45,6 +47,13 @@ def pytest_collect_file(file_path, parent):
     if file_path.suffix == ".toml" and file_path.name != "pyproject.toml":
         return CaseFile.from_parent(parent, path=file_path)
     return None
+
+
+def pytest_runtest_teardown():
+    """No picture and no setting of `par` passes from one test, case or doctest to the next."""
+    DEVICES[:] = [Device()]
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
 
 
 @pytest.fixture(autouse=True, scope="session")

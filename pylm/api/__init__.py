@@ -10,6 +10,7 @@ if _TYPE_CHECKING:
     from pylm.api.classical import *
     from pylm.api.diagnostics import *
     from pylm.api.distributions import *
+    from pylm.api.drawing import *
     from pylm.api.experiments import *
     from pylm.api.files import *
     from pylm.api.formulas import *

@@ -20,7 +20,8 @@ from pylm.errors import ArgumentError, FitError
 from pylm.fits.linear import LeastSquaresFit
 from pylm.floats import Floats
 from pylm.plots.colours import colours_of
-from pylm.plots.marks import FONT, draw_label, draw_line, draw_straight, line_style
+from pylm.plots.devices import FONT, device, magnification, shares_page
+from pylm.plots.marks import draw_label, draw_line, draw_straight, line_style
 from pylm.plots.options import PLOT, checked_options, numbers_of, sizes_of
 from pylm.plots.pages import Axes, Figure, new_panels, picture_of
 from pylm.plots.panels import finite_range, name_ticks, set_caption, set_heading, text_of
@@ -29,7 +30,9 @@ from pylm.plots.quantiles import quantile_line, theoretical_quantiles
 from pylm.plots.residuals import Residuals
 
 _DEFAULTS = {"id_n": 3, "add_smooth": True, "qqline": True}
-_OTHERS = ("caption", "sub_caption", "labels_id", "cex_id", "iter_smooth", "ask")
+_OTHERS = ("caption", "sub_caption", "labels_id", "cex_id", "cex_caption", "iter_smooth")
+# R's cosmetic arguments that have no effect here.
+_IDLE = ("label_pos", "cex_oma_main", "cook_legendChanges", "extend_ylim_f")
 _COOK = ("cook_levels", "cook_col", "cook_lty")
 _GUIDE = {"col": "gray", "lty": "dotted"}
 _CONTOURS = (0.5, 1.0)
@@ -38,7 +41,8 @@ _LONGEST_CALL = 75
 
 def plot_diagnostics(fit: LeastSquaresFit, which: object = None, **given: Any) -> Axes | Figure:
     # The defaults go in first, so that a None from the user (R's NULL) turns the option off.
-    options = checked_options("plot", _DEFAULTS | given, *PLOT, *_DEFAULTS, *_OTHERS, *_COOK)
+    known = (*PLOT, *_DEFAULTS, *_OTHERS, *_COOK, *_IDLE)
+    options = checked_options("plot", _DEFAULTS | given, *known)
     options = {"add_smooth": False, "qqline": False} | options
     numbers = np.unique(numbers_of("which", (1, 2, 3, 5) if which is None else which))
     if not np.isin(numbers, range(1, 7)).all():
@@ -48,7 +52,8 @@ def plot_diagnostics(fit: LeastSquaresFit, which: object = None, **given: Any) -
             "the fit is exact, so it has no standardised residuals; only which=1 applies"
         )
     call = text_of(options.get("sub_caption", _short_call(fit)))
-    residuals = Residuals(fit, {"sub": call} | options if len(numbers) == 1 else options)
+    is_alone = len(numbers) == 1 and not shares_page()
+    residuals = Residuals(fit, {"sub": call} | options if is_alone else options)
     captions = np.ravel(np.array(options.get("caption", ()), dtype=object))
     with new_panels(len(numbers), options.get("ax")) as panels:
         for ax, number in zip(panels, numbers.astype(int), strict=True):
@@ -57,7 +62,9 @@ def plot_diagnostics(fit: LeastSquaresFit, which: object = None, **given: Any) -
                 set_caption(ax, text_of(captions[number - 1 : number]), options)
             else:
                 set_caption(ax, caption, options, is_math=True)
-        if len(panels) > 1 and "ax" not in options:
+        # As in R, a page that `par` divided gets the call only if it has a top margin for it.
+        has_room = device().settings["oma"][2] >= 1 if shares_page() else not is_alone
+        if has_room and "ax" not in options:
             set_heading(ax, call)
     return picture_of(panels)
 
@@ -139,7 +146,8 @@ def _draw_contours(ax: Axes, residuals: Residuals, levels: Floats, style: dict[s
                 draw_label(
                     ax, f"{level:g}", (right, y[-1]), "right", color=colour, annotation_clip=False
                 )
-    legend = {"frameon": False, "borderpad": 0, "labelcolor": [colour], "fontsize": 0.9 * FONT}
+    size = 0.9 * FONT * magnification()
+    legend = {"frameon": False, "borderpad": 0, "labelcolor": [colour], "fontsize": size}
     ax.legend([ax.lines[-1]], ["Cook's distance"], loc="lower left", **legend)
 
 

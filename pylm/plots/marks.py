@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
+from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from pylm.arguments import checked_flag
 from pylm.errors import match_choice
 from pylm.floats import Floats
 from pylm.plots.colours import CLEAR, colours_of
-from pylm.plots.options import Options, sizes_of
+from pylm.plots.devices import FONT as FONT
+from pylm.plots.devices import magnification, setting
+from pylm.plots.lettering import PLAIN as PLAIN
+from pylm.plots.lettering import legible
+from pylm.plots.options import Options, is_absent, sizes_of
 from pylm.plots.pages import Axes
 from pylm.plots.symbols import dashes_of, symbols_of
 from pylm.rlang.values.kinds import Codes
 
 # Sizes are in points.
-FONT, LINE_WIDTH, _RADIUS = 11.0, 0.75, 2.5
-# Users' text is never read as mathematics or as LaTeX.
-PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False, "color": "black"}
+LINE_WIDTH, _RADIUS = 0.75, 2.5
+_LINE_ENDS = {"round": "round", "butt": "butt", "square": "projecting"}
 _TYPES = ("p", "l", "b", "c", "o", "h", "s", "S", "n")
 # Among many points, only the last in each cell of a fine grid is drawn, since it hides the others.
 _MANY_POINTS, _GRID_CELLS = 50_000, 1000
@@ -46,9 +51,9 @@ def draw_points(ax: Axes, x: Floats, y: Floats, options: Options) -> None:
     from matplotlib.collections import PathCollection
     from matplotlib.transforms import IdentityTransform
 
-    codes, symbols = symbols_of(options.get("pch", 1))
-    col, bg = colours_of("col", options.get("col", 1)), colours_of("bg", options.get("bg", CLEAR))
-    cex, lwd = sizes_of("cex", options), sizes_of("lwd", options)
+    codes, symbols = symbols_of(setting("pch", options))
+    col, bg = colours_of("col", setting("col", options)), colours_of("bg", options.get("bg", CLEAR))
+    cex, lwd = sizes_of("cex", options) * magnification(), widths_of(options)
     positions = _panel_positions(ax, x, y)
     rows = np.flatnonzero(np.isfinite(positions).all(axis=1) & (np.resize(codes, len(x)) >= 0))
     if not len(rows):
@@ -67,24 +72,42 @@ def draw_points(ax: Axes, x: Floats, y: Floats, options: Options) -> None:
         transform=IdentityTransform(),
         facecolors=np.where(solid, col, bg * uses_bg),
         edgecolors=col * outlined,
-        linewidths=LINE_WIDTH * lwd,
+        linewidths=lwd,
         rasterized=len(x) > _MANY_POINTS,
-        zorder=2,
+        **layer(options),
     )
     ax.add_collection(points, autolim=False)
 
 
 def line_style(options: Options, number: int = 0) -> dict[str, Any]:
     """matplotlib's arguments for a line. Over several, `col`, `lty` and `lwd` are recycled."""
-    col, lwd = colours_of("col", options.get("col", 1)), sizes_of("lwd", options)
-    lty = dashes_of(options.get("lty", 1))
+    col, lwd = colours_of("col", setting("col", options)), widths_of(options)
+    lty = dashes_of(setting("lty", options))
     return {
         "color": tuple(col[number % len(col)]),
         "linestyle": lty[number % len(lty)],
-        "linewidth": LINE_WIDTH * lwd[number % len(lwd)],
-        "dash_capstyle": "round",
-        "solid_capstyle": "round",
-    }
+        "linewidth": lwd[number % len(lwd)],
+        "dash_capstyle": (end := line_end(options)),
+        "solid_capstyle": end,
+    } | layer(options)
+
+
+def widths_of(options: Options) -> Floats:
+    """The widths of lines, in points."""
+    return LINE_WIDTH * sizes_of("lwd", options, setting("lwd", options))
+
+
+def line_end(options: Options) -> str:
+    names, given = tuple(_LINE_ENDS), setting("lend", options)
+    if isinstance(given, Real) and given in range(3):
+        given = names[int(float(given))]
+    return _LINE_ENDS[match_choice("lend", given, names)]
+
+
+def layer(options: Options) -> dict[str, Any]:
+    """matplotlib's arguments that put a mark over the earlier ones, and clip it as `xpd` says."""
+    clipped = not (is_absent(xpd := setting("xpd", options)) or checked_flag("xpd", xpd))
+    return {"zorder": 2, "clip_on": clipped, "in_layout": False}
 
 
 def draw_line(ax: Axes, x: ArrayLike, y: ArrayLike, options: Options, **extra: Any) -> None:
@@ -125,8 +148,8 @@ def draw_label(ax: Axes, text: str, at: Any, side: str, size: float = 0.75, **ex
         "top": ((0, 3), "center", "bottom"),
         "bottom": ((0, -3), "center", "top"),
     }[side]
-    style: dict[str, Any] = PLAIN | {"ha": across, "va": up, "fontsize": FONT * size} | extra
-    ax.annotate(text, at, offset, textcoords="offset points", **style)
+    style: dict[str, Any] = {"ha": across, "va": up, "fontsize": FONT * size * magnification()}
+    ax.annotate(legible(text), at, offset, textcoords="offset points", **PLAIN | style | extra)
 
 
 def _draw_broken_line(ax: Axes, x: Floats, y: Floats, options: Options) -> None:
@@ -147,7 +170,7 @@ def _draw_spikes(ax: Axes, x: Floats, y: Floats, options: Options) -> None:
 
     positions = _panel_positions(ax, x, y)
     rows = np.flatnonzero(np.isfinite(positions).all(axis=1))
-    col = colours_of("col", options.get("col", 1))
+    col = colours_of("col", setting("col", options))
     if len(rows) > _MANY_POINTS and len(col) == 1:
         # In each column of the grid, the longest spikes up and down hide the others.
         rows = rows[np.argsort(np.abs(y[rows]))]

@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from numbers import Real
+from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
+from pylm.arguments import checked_flag
 from pylm.errors import ArgumentError, DataError, match_choice, warn
 from pylm.floats import Floats
-from pylm.plots.marks import FONT, LINE_WIDTH, PLAIN, draw_label
-from pylm.plots.options import Options, numbers_of, sizes_of
-from pylm.plots.pages import Axes, Axis
-from pylm.printing.labels import label_text
+from pylm.plots.colours import colours_of
+from pylm.plots.devices import line_height, magnification, setting
+from pylm.plots.lettering import alignment, legible, text_style
+from pylm.plots.lettering import text_of as text_of
+from pylm.plots.marks import LINE_WIDTH, draw_label, line_style
+from pylm.plots.options import Options, number_of, numbers_of, sizes_of
+from pylm.plots.pages import Axes, Axis, make_current
 from pylm.printing.text import counted
 from pylm.rlang.python_data.columns import to_value
 from pylm.rlang.values.coercion import as_factor, as_times, as_vector, codes_of
@@ -27,20 +32,32 @@ _BOXES = {
     "7": ("right", "top"),
     "c": ("left", "bottom", "top"),
     "u": ("left", "bottom", "right"),
+    "[": ("left", "bottom", "top"),
+    "]": ("bottom", "right", "top"),
     "n": (),
 }
+_OF_A_SPINE = ("color", "linewidth", "linestyle")
 _LETTERS_PER_INCH, _LABELS_PER_INCH = 12, 5
 
 
 def set_up(ax: Axes, x: Value, y: Value, options: Options) -> tuple[Floats, Floats]:
-    """Set the limits, ticks and titles for the points `x` and `y`, and return their coordinates."""
+    """Set the limits, ticks and titles for the points `x` and `y`, and return their coordinates.
+
+    With the option `add`, the panel is already set up and stays as it is.
+    """
     log = options.get("log", "")
     if log not in ("", "x", "y", "xy", "yx"):
         raise ArgumentError(f'\'log\' should be "x", "y" or "xy", not {log!r}')
+    if options.get("add"):
+        return coordinates(ax.xaxis, x), coordinates(ax.yaxis, y)
     x_values, y_values = _set_up_axis(ax, "x", x, options), _set_up_axis(ax, "y", y, options)
     if "asp" in options:
         ax.set_aspect(sizes_of("asp", options)[0] or "auto", adjustable="box")
+    if match_choice("pty", setting("pty", options), ("m", "s")) == "s":
+        ax.set_box_aspect(1)
     _style(ax, options)
+    if "panel_first" in options:
+        _draw_first(ax, options["panel_first"])
     return x_values, y_values
 
 
@@ -68,34 +85,97 @@ def finite_range(values: ArrayLike) -> Floats:
     return np.array([shown.min(), shown.max()]) if len(shown) else np.full(2, np.nan)
 
 
-def name_ticks(ax: Axes, positions: ArrayLike, names: Sequence[str], options: Options) -> None:
-    """Label the x axis with `names`. Crowded labels are turned upright, and then thinned out."""
-    inches = ax.bbox.width / ax.figure.dpi
+def name_ticks(
+    ax: Axes, positions: ArrayLike, names: Sequence[str], options: Options, on: str = "x"
+) -> None:
+    """Label the axis "x" or "y" with `names`. Crowded ones are turned across it, then thinned."""
+    if options.get("add"):
+        return
+    axis, side = (ax.xaxis, "bottom") if on == "x" else (ax.yaxis, "left")
+    inches = ax.bbox.size["xy".index(on)] / ax.figure.dpi / magnification()
     every = int(len(names) / (_LABELS_PER_INCH * inches)) + 1
     crowded = len(names) * max(map(len, names), default=0) > _LETTERS_PER_INCH * inches
-    limits = ax.get_xlim()
-    ax.set_xticks(np.asarray(positions)[::every], names[::every], **PLAIN)
-    ax.set_xlim(limits)
-    if crowded and "las" not in options:
-        ax.tick_params("x", labelrotation=90)
+    limits, shown = tuple(axis.get_view_interval()), [legible(name) for name in names[::every]]
+    axis.set_ticks(np.asarray(positions)[::every], shown, **text_style(options, "axis"))
+    ax.set(**{f"{on}lim": limits})
+    if ax.spines[side].get_bounds() is not None:
+        span_ticks(ax, side)
+    if crowded and "las" not in options and not setting("las", options):
+        axis.set_tick_params(labelrotation=90 * (on == "x"))
 
 
 def set_caption(ax: Axes, caption: str, options: Options, is_math: bool = False) -> None:
     """Set a diagnostic plot's caption. The user's `main` goes above it."""
-    ax.set_title(caption, fontsize=FONT, fontweight="normal", **PLAIN).set_parse_math(is_math)
+    style = text_style({"cex": options.get("cex_caption", 1)})
+    ax.set_title(legible(caption), pad=0.45 * line_height(), **style).set_parse_math(is_math)
     if main := text_of(options.get("main")):
-        draw_label(ax, main, (0.5, 1), "top", 1.2, xycoords=ax.title, fontweight="bold")
+        draw_label(ax, main, (0.5, 1), "top", xycoords=ax.title, **text_style(options, "main"))
 
 
 def set_heading(ax: Axes, heading: str) -> None:
     """Set a title above all the panels of the figure."""
-    ax.figure.suptitle(heading, fontsize=1.2 * FONT, **PLAIN)
+    ax.figure.suptitle(legible(heading), **text_style({"cex": 1.2}))
 
 
-def text_of(title: object) -> str:
-    """A title as one string. Several strings become its lines, and NA is left out."""
-    parts = np.ravel(np.array(title, dtype=object))
-    return "\n".join(label_text(part) for part in parts if not pd.isna(part))
+def set_titles(ax: Axes, options: Options) -> None:
+    """Write those of `main`, `sub`, `xlab` and `ylab` that are given, where R puts them."""
+    adj = number_of("adj", setting("adj", options))
+    place: dict[str, Any] = {"ha": alignment(adj, "left", "right")}
+    if "main" in options:
+        style = text_style(options, "main") | place
+        ax.set_title(text_of(options["main"]), x=adj, pad=1.5 * line_height(), **style)
+    if "xlab" in options:
+        ax.set_xlabel(text_of(options["xlab"]), **text_style(options, "lab")).set(x=adj, **place)
+    if "ylab" in options:
+        ax.set_ylabel(text_of(options["ylab"]), **text_style(options, "lab")).set(y=adj, **place)
+    if sub := text_of(options.get("sub")):
+        style = text_style(options, "sub")
+        draw_label(ax, sub, (0.5, 0), "bottom", xycoords=ax.xaxis.label, **style)
+
+
+def style_ticks(axis: Axis, options: Options) -> None:
+    """Give ticks and their labels the look that `las`, `tcl`, `mgp` and their like ask for."""
+    ax, is_x = axis.axes, axis is axis.axes.xaxis
+    if not isinstance(las := setting("las", options), Real) or las not in (0, 1, 2, 3):
+        raise ArgumentError(f"'las' must be 0, 1, 2 or 3, not {las!r}")
+    inwards = np.nan_to_num(numbers_of("tcl", setting("tcl", options))[0]) * line_height()
+    if np.isfinite(tck := numbers_of("tck", setting("tck", options))[0]):
+        inwards = min(tck, 1) * max(min(ax.bbox.size), 1) * 72 / ax.figure.dpi
+    style = text_style(options, "axis")
+    turned = las in ((2, 3) if is_x else (0, 3))
+    axis.set_tick_params(
+        direction="in" if inwards > 0 else "out",
+        length=abs(inwards),
+        width=LINE_WIDTH,
+        pad=_margin_lines(options)[1] * line_height() + min(inwards, 0),
+        color=tuple(colours_of("fg", setting("fg", options))[0]),
+        labelsize=style["fontsize"],
+        labelcolor=style["color"],
+        labelrotation=90 * turned,
+    )
+    # Later ticks copy the first.
+    for label in (axis.majorTicks[0].label1, axis.majorTicks[0].label2):
+        label.set(**style | ({} if is_x else {"va": "center"}))
+
+
+def draw_box(ax: Axes, options: Options) -> tuple[str, ...]:
+    """Draw the sides of the box that `bty` names, and return them."""
+    sides = _BOXES[match_choice("bty", str(setting("bty", options)).lower(), tuple(_BOXES))]
+    style = line_style(options)
+    for side in sides:
+        ax.spines[side].set(visible=True, **{key: style[key] for key in _OF_A_SPINE})
+        if ax.spines[side].get_bounds() is not None:
+            ax.spines[side].set_bounds(*ax.get_xlim() if side == "bottom" else ax.get_ylim())
+    return sides
+
+
+def span_ticks(ax: Any, side: str) -> None:
+    """Draw the line of an axis from its first tick to its last, as R does where no box hides it."""
+    axis = ax.xaxis if side in ("bottom", "top") else ax.yaxis
+    ticks = np.clip(axis.get_majorticklocs(), *sorted(axis.get_view_interval()))
+    ax.spines[side].set_visible(len(ticks) > 0)
+    if len(ticks):
+        ax.spines[side].set_bounds(ticks.min(), ticks.max())
 
 
 def _set_up_axis(ax: Axes, name: str, value: Value, options: Options) -> Floats:
@@ -116,10 +196,9 @@ def _set_up_axis(ax: Axes, name: str, value: Value, options: Options) -> Floats:
     if abs(high - low) <= 1e-13 * abs(low):
         half_width = 1.0 if times is not None or not low else 0.4 * abs(low)
         low, high = low - half_width, high + half_width
-    ends = np.array([low, high]) + _MARGIN * (high - low) * np.array([-1, 1])
+    extended = match_choice(f"{name}axs", setting(f"{name}axs", options), ("r", "i")) == "r"
+    ends = np.array([low, high]) + extended * _MARGIN * (high - low) * np.array([-1, 1])
     ax.set(**{f"{name}lim": 10 ** np.clip(ends, -307, 307) if log else ends})
-    if match_choice(f"{name}axt", options.get(f"{name}axt", "s"), ("s", "n")) == "n":
-        axis.set_tick_params(tick1On=False, label1On=False)
     return numbers
 
 
@@ -139,22 +218,38 @@ def _given_limits(name: str, given: object, times: Times | None, log: bool) -> F
 
 
 def _style(ax: Axes, options: Options) -> None:
-    main, lab, axis = (
-        FONT * sizes_of(f"cex_{part}", options, default)[0]
-        for part, default in (("main", 1.2), ("lab", 1.0), ("axis", 1.0))
-    )
-    if (las := options.get("las", 0)) not in (0, 1, 2, 3):
-        raise ArgumentError(f"'las' must be 0, 1, 2 or 3, not {las!r}")
-    sides = _BOXES[match_choice("bty", str(options.get("bty", "o")).lower(), tuple(_BOXES))]
-    for side, spine in ax.spines.items():
-        spine.set(visible=side in sides, color="black", linewidth=LINE_WIDTH)
+    has_axes = checked_flag("axes", options.get("axes", True))
+    colour = tuple(colours_of("fg", setting("fg", options))[0])
+    ax.spines[:].set(visible=False, color=colour, linewidth=LINE_WIDTH)
     ax.grid(False)
-    ax.tick_params(direction="out", length=5, width=LINE_WIDTH, colors="black", labelsize=axis)
-    ax.tick_params("x", labelrotation=90 * (las > 1))
-    ax.tick_params("y", labelrotation=90 * (las in (0, 3)))
-    ax.yaxis.majorTicks[0].label1.set_verticalalignment("center")
-    ax.set_title(text_of(options.get("main")), fontsize=main, fontweight="bold", pad=8, **PLAIN)
-    ax.set_xlabel(text_of(options.get("xlab")), fontsize=lab, labelpad=8, **PLAIN)
-    ax.set_ylabel(text_of(options.get("ylab")), fontsize=lab, labelpad=8, **PLAIN)
-    if sub := text_of(options.get("sub")):
-        draw_label(ax, sub, (0.5, 0), "bottom", 1.0, xycoords=ax.xaxis.label)
+    is_framed = checked_flag("frame_plot", options.get("frame_plot", has_axes))
+    outline = {"bty": setting("bty", options), "col": setting("fg", options), "lty": 1}
+    sides = draw_box(ax, outline) if is_framed else ()
+    title_line, label_line, _ = _margin_lines(options)
+    for name, axis, side in (("xaxt", ax.xaxis, "bottom"), ("yaxt", ax.yaxis, "left")):
+        style_ticks(axis, options)
+        is_shown = match_choice(name, setting(name, options), ("s", "l", "t", "n")) != "n"
+        if has_axes and is_shown:
+            # matplotlib measures from the tick labels, so long ones push the title out.
+            axis.labelpad = (title_line - label_line - 1) * line_height()
+            if side not in sides:
+                span_ticks(ax, side)
+        else:
+            axis.set_tick_params(tick1On=False, label1On=False)
+            axis.labelpad = title_line * line_height()
+    if checked_flag("ann", setting("ann", options)):
+        set_titles(ax, {"main": "", "xlab": "", "ylab": "", **options})
+
+
+def _margin_lines(options: Options) -> Floats:
+    lines = numbers_of("mgp", setting("mgp", options))
+    if len(lines) != 3 or not np.isfinite(lines).all():
+        raise ArgumentError("'mgp' must be three finite numbers")
+    return lines
+
+
+def _draw_first(ax: Axes, drawing: object) -> None:
+    if not callable(drawing):
+        raise ArgumentError("'panel_first' must be a function, such as grid or lambda: grid(5)")
+    make_current(ax)
+    drawing()

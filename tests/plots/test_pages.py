@@ -9,7 +9,8 @@ from pylm import PylmError, abline, lines, lm, plot, points
 from pylm.datasets import cars
 
 
-def test_a_new_picture_replaces_the_last_but_not_the_users_own():
+def test_at_a_prompt_a_new_picture_replaces_the_last_but_not_the_users_own(monkeypatch):
+    monkeypatch.setattr(sys, "ps1", ">>> ", raising=False)
     own = pyplot.figure()
     first = plot(cars)
     for _ in range(3):
