@@ -22,10 +22,9 @@ from pylm.fits.responses import numeric_response, response_block
 from pylm.floats import Floats
 from pylm.linalg.blocks import Block, Rows
 from pylm.linalg.layout import Layout
-from pylm.linalg.leverage import covariance_root
 from pylm.linalg.panels import linear_predictor, multiply
 from pylm.linalg.scores import Scores
-from pylm.linalg.triangle import Triangle
+from pylm.linalg.triangle import Triangle, covariance_root
 from pylm.printing.labels import matrix_frame
 from pylm.printing.numbers import format_numbers
 from pylm.printing.vectors import layout_named_vector

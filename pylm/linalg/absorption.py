@@ -21,8 +21,8 @@ import numpy as np
 from pylm.errors import FitError, LimitError
 from pylm.floats import Floats
 from pylm.linalg.blocks import Integers
+from pylm.linalg.conjugate_gradients import System, conjugate_gradients, preconditioned
 from pylm.linalg.products import matmul, runs
-from pylm.linalg.semidefinite import System, conjugate_gradients, preconditioned
 from pylm.linalg.triangle import RANK_TOLERANCE
 
 # A table of two factors is dense if it has no more cells than this, or than twice the rows.

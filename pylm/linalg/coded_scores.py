@@ -14,8 +14,8 @@ import numpy as np
 from pylm.floats import Floats
 from pylm.linalg.blocks import Integers
 from pylm.linalg.panels import Expansion
-from pylm.linalg.products import matmul
-from pylm.linalg.scores import Scores, gram
+from pylm.linalg.products import gram, matmul
+from pylm.linalg.scores import Scores
 
 # Up to this many multiplications, the plain product costs less than setting up sparse matrices.
 _PLAIN_WORK = 2e7

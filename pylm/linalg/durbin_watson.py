@@ -20,9 +20,8 @@ from scipy import special
 from pylm.floats import Floats
 from pylm.linalg.blocks import Block
 from pylm.linalg.layout import Layout
-from pylm.linalg.leverage import covariance_root
 from pylm.linalg.panels import map_panels
-from pylm.linalg.triangle import Triangle
+from pylm.linalg.triangle import Triangle, covariance_root
 
 MOST_EXACT_ROWS = 2000
 _ROWS_AT_ONCE = 4096

@@ -26,11 +26,6 @@ _WORTH_TABLES = 16
 _MOST_CANCELLATION = 200.0
 
 
-def covariance_root(triangle: Triangle) -> Floats:
-    """R⁻¹ with a row for each column of X, which is zero where the column is aliased."""
-    return triangle.padded(triangle.inverse, fill=0.0)
-
-
 def squared_norms(
     layout: Layout, block: Block, matrix: Floats, centre: Floats | None = None
 ) -> Floats:

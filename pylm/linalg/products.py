@@ -56,6 +56,14 @@ def _in_runs(left: Floats, right: Floats, slices: Iterator[slice]) -> Floats:
     return product
 
 
+def gram(rows: Floats) -> Floats:
+    """``rows @ rows.T``."""
+    if rows.size < _UNTHREADED:
+        return rows @ rows.T
+    lower = lower_gram(rows)
+    return lower + np.tril(lower, -1).T
+
+
 def lower_gram(rows: Floats) -> Floats:
     """The lower triangle of ``rows @ rows.T``, with zeros above it."""
     if len(rows) >= _WORTH_BLOCKING:

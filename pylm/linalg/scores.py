@@ -21,9 +21,7 @@ from pylm.floats import Floats
 from pylm.linalg.blocks import Block, Integers
 from pylm.linalg.layout import Layout
 from pylm.linalg.panels import Expansion
-from pylm.linalg.products import lower_gram, matmul
-
-_SMALL = 4096
+from pylm.linalg.products import gram, matmul
 
 
 class Scores(NamedTuple):
@@ -94,14 +92,6 @@ class Scores(NamedTuple):
             grams = (gram(product) for _, product in self.times(self.root))
             return self.between_bread(reduce(np.add, grams))
         return self.between_bread(gram(self.sums(self.root, clusters)))
-
-
-def gram(rows: Floats) -> Floats:
-    """``rows @ rows.T``."""
-    if rows.size < _SMALL:
-        return rows @ rows.T
-    lower = lower_gram(rows)
-    return lower + np.tril(lower, -1).T
 
 
 def semidefinite(covariance: Floats) -> Floats:

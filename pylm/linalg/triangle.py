@@ -177,6 +177,11 @@ class Triangle:
         return replace(smaller, residual_norms=residual_norms)
 
 
+def covariance_root(triangle: Triangle) -> Floats:
+    """R⁻¹ with a row for each column of X, which is zero where the column is aliased."""
+    return triangle.padded(triangle.inverse, fill=0.0)
+
+
 def column_norms(matrix: Floats) -> Floats:
     """The length of each column, without overflow or underflow."""
     if matrix.size <= _FEW_CELLS:
@@ -223,6 +228,15 @@ def triangle_of(x: Floats) -> Triangle:
     """The triangle of a design matrix with no response. `x` may be overwritten."""
     upper = upper_triangle(x)
     return reveal_rank(upper, RANK_TOLERANCE * column_norms(upper))
+
+
+def regress(x: Floats, y: Floats, lengths: Floats | None = None) -> Triangle:
+    """The regression of `y`, or of each of its columns, on the columns of `x`.
+
+    A column is aliased if little is left of its entry in `lengths`, by default its own length.
+    """
+    lengths = column_norms(x) if lengths is None else lengths
+    return reveal_rank(upper_triangle(np.column_stack([x, y])), RANK_TOLERANCE * lengths)
 
 
 def _skip_aliased(upper: Floats, negligible: Floats) -> Integers:

@@ -21,7 +21,7 @@ from pylm.floats import Floats
 from pylm.linalg.blocks import Block
 from pylm.linalg.layout import Layout
 from pylm.linalg.reduction import reduce_rows
-from pylm.linalg.triangle import RANK_TOLERANCE, Triangle, column_norms, reveal_rank, upper_triangle
+from pylm.linalg.triangle import Triangle, column_norms, regress
 
 # The factor must keep what the callers' own tests of rank would.
 _KEEP_ALL = 1e-13
@@ -34,15 +34,6 @@ def compressed(columns: Sequence[Floats] | Floats, weights: Floats | None) -> Fl
     triangle = reduce_rows(Layout.of_columns(len(earlier)), block, _KEEP_ALL).unshifted()
     bottom = np.append(np.zeros(len(earlier)), triangle.residual_norms)
     return np.vstack([np.hstack([triangle.factor, triangle.effects]), bottom])
-
-
-def regress(x: Floats, y: Floats, lengths: Floats | None = None) -> Triangle:
-    """The regression of the columns of `y` on those of `x`.
-
-    A column is aliased if little is left of its entry in `lengths`, by default its own length.
-    """
-    lengths = column_norms(x) if lengths is None else lengths
-    return reveal_rank(upper_triangle(np.hstack([x, y])), RANK_TOLERANCE * lengths)
 
 
 class Test(NamedTuple):

@@ -31,10 +31,10 @@ from pylm.inference.predict import predict_linear
 from pylm.inference.tables.glance import glance_row
 from pylm.linalg.blocks import Block
 from pylm.linalg.layout import Layout
-from pylm.linalg.leverage import covariance_root, squared_norms
+from pylm.linalg.leverage import squared_norms
 from pylm.linalg.panels import design_matrix, linear_predictor, multiply
 from pylm.linalg.reduction import reduce_rows
-from pylm.linalg.triangle import RANK_TOLERANCE, Triangle, column_norms
+from pylm.linalg.triangle import RANK_TOLERANCE, Triangle, column_norms, covariance_root
 from pylm.matching import call_matched
 from pylm.models.reports import QUARTILE_NAMES, omission_line
 from pylm.printing.labels import matrix_frame, named_vector

@@ -16,8 +16,8 @@ from pylm.floats import Floats
 from pylm.inference.side_variables import time_order
 from pylm.inference.uncertainty.sandwich import labelled, scores_of, small_sample_factor
 from pylm.linalg.panels import design_matrix
-from pylm.linalg.products import matmul
-from pylm.linalg.scores import Scores, gram
+from pylm.linalg.products import gram, matmul
+from pylm.linalg.scores import Scores
 
 # Newey and West's (1994) constant for the bandwidth of Bartlett's kernel.
 _BARTLETT = 1.1447

@@ -23,8 +23,8 @@ from pylm.errors import ArgumentError
 from pylm.fits.covariance import Covariance
 from pylm.fits.grid_basis import GridBasis
 from pylm.floats import Floats
-from pylm.linalg.leverage import covariance_root
 from pylm.linalg.panels import design_matrix
+from pylm.linalg.triangle import covariance_root
 
 if TYPE_CHECKING:
     from pylm.models.aov.strata import MultistratumAnalysis

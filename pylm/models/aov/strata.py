@@ -33,9 +33,14 @@ from pylm.fits.storage.records import MODELS
 from pylm.floats import Floats
 from pylm.inference.dummy_coef import FullCoefficients, full_coefficients
 from pylm.inference.tables.tidy import TidyOptions, led_by, stacked
-from pylm.linalg.leverage import covariance_root
 from pylm.linalg.strata import Projection, project_on_strata
-from pylm.linalg.triangle import Triangle, column_norms, reveal_rank, upper_triangle
+from pylm.linalg.triangle import (
+    Triangle,
+    column_norms,
+    covariance_root,
+    reveal_rank,
+    upper_triangle,
+)
 from pylm.models.aov.error_terms import error_cells, error_width
 from pylm.models.aov.grid_basis import strata_basis
 from pylm.models.aov.summary import Split, VarianceSummary, summarise_aov, terms_text

@@ -19,7 +19,8 @@ from pylm.fits.request import Request
 from pylm.floats import Floats, as_floats
 from pylm.inference.likelihood import LogLikelihood, minus_two_log_likelihood
 from pylm.linalg.absorption import Absorption
-from pylm.linalg.two_stage import Test, TwoStage, regress
+from pylm.linalg.triangle import regress
+from pylm.linalg.two_stage import Test, TwoStage
 from pylm.models.fixest.columns import Columns
 from pylm.models.fixest.model import AbsorbedFit
 from pylm.models.fixest.problem import Problem, listed

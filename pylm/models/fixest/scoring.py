@@ -16,7 +16,8 @@ from pylm.errors import FitError, warn
 from pylm.floats import Floats
 from pylm.linalg.absorption import Absorption
 from pylm.linalg.panels import multiply
-from pylm.linalg.two_stage import compressed, regress
+from pylm.linalg.triangle import regress
+from pylm.linalg.two_stage import compressed
 from pylm.models.fixest.problem import Problem
 from pylm.models.fixest.within import FINE, within
 from pylm.printing.text import counted

@@ -6,7 +6,8 @@ import numpy as np
 
 from pylm.floats import Floats
 from pylm.linalg.absorption import Absorption
-from pylm.linalg.two_stage import compressed, regress
+from pylm.linalg.triangle import regress
+from pylm.linalg.two_stage import compressed
 
 #: The tolerances of a first sweep, and of a second one, which starts from much smaller sums.
 FINE, FINEST = 1e-10, 1e-12

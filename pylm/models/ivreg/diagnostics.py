@@ -20,8 +20,8 @@ from pylm.inference.uncertainty.covariance import CovarianceChoice, chosen_covar
 from pylm.linalg.blocks import Block
 from pylm.linalg.layout import Layout
 from pylm.linalg.panels import multiply
-from pylm.linalg.triangle import RANK_TOLERANCE, Triangle, column_norms
-from pylm.linalg.two_stage import Test, compressed, regress
+from pylm.linalg.triangle import RANK_TOLERANCE, Triangle, column_norms, regress
+from pylm.linalg.two_stage import Test, compressed
 from pylm.printing.labels import matrix_frame
 from pylm.rlang.values.kinds import Mask
 

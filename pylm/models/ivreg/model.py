@@ -31,7 +31,8 @@ from pylm.inference.uncertainty.covariance import CovarianceChoice, chosen_covar
 from pylm.linalg.blocks import Block
 from pylm.linalg.layout import Layout
 from pylm.linalg.panels import design_matrix, multiply
-from pylm.linalg.two_stage import TwoStage, compressed, regress
+from pylm.linalg.triangle import regress
+from pylm.linalg.two_stage import TwoStage, compressed
 from pylm.models.ivreg.diagnostics import instrument_tests
 from pylm.models.ivreg.summary import InstrumentalSummary
 from pylm.models.reports import with_call

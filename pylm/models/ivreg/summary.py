@@ -13,7 +13,7 @@ from pylm.fits.covariance import Covariance
 from pylm.fits.fit import Fit
 from pylm.fits.summaries import FitSummary
 from pylm.floats import QUARTILES, Floats
-from pylm.linalg.two_stage import regress
+from pylm.linalg.triangle import regress
 from pylm.models.ivreg.diagnostics import wald_test
 from pylm.models.reports import QUARTILE_NAMES
 from pylm.printing.coefficients import format_coefficients, stars_legend

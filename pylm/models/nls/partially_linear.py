@@ -17,7 +17,7 @@ import numpy as np
 
 from pylm.errors import ArgumentError, held_warnings
 from pylm.floats import Floats
-from pylm.linalg.triangle import RANK_TOLERANCE, Triangle, column_norms, reveal_rank, upper_triangle
+from pylm.linalg.triangle import regress, upper_triangle
 from pylm.models.nls.formula import Model
 from pylm.models.nls.linearisation import Linearised, Problem
 from pylm.rlang.values.kinds import Matrix
@@ -79,7 +79,7 @@ def by_projection(problem: Problem, count: int, point: Floats) -> Linearised | N
         return None
     columns, response = upper[:, :count], upper[:, count]
     derivatives = upper[:, count + 1 :].reshape(len(upper), count, -1)
-    linear = _fitted(columns, response)
+    linear = regress(columns, response)
     slopes = linear.coefficients(fill=0.0)[:, 0]
     residuals, gradient = response - columns @ slopes, slopes @ derivatives
     whole = np.column_stack([gradient, columns, residuals])
@@ -89,12 +89,8 @@ def by_projection(problem: Problem, count: int, point: Floats) -> Linearised | N
     basis = columns @ linear.inverse
     turning = linear.solve_transposed(np.tensordot(residuals, derivatives, 1))
     jacobian = gradient + basis @ (turning - basis.T @ gradient)
-    step = _fitted(jacobian, residuals).coefficients(fill=0.0)[:, 0]
+    step = regress(jacobian, residuals).coefficients(fill=0.0)[:, 0]
     # For this method, R's relative offset compares mean squares and not sums of squares.
     ratio = math.sqrt(max(len(problem.response) - len(point), 1) / len(point))
     target = np.append(nonlinear + step, here.target[-count:])
     return here._replace(target=target, explained=here.explained * ratio)
-
-
-def _fitted(x: Floats, y: Floats) -> Triangle:
-    return reveal_rank(upper_triangle(np.column_stack([x, y])), RANK_TOLERANCE * column_norms(x))

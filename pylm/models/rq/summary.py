@@ -21,7 +21,7 @@ from pylm.errors import ArgumentError, FieldError, match_choice
 from pylm.fits.parametric import wald_table
 from pylm.fits.summaries import FitSummary, of_the_fit
 from pylm.floats import Floats
-from pylm.linalg.rank_scores import rank_limits
+from pylm.linalg.rank_limits import rank_limits
 from pylm.linalg.triangle import column_norms, triangle_of
 from pylm.models.rq.bootstrap import bootstrap
 from pylm.models.rq.standard_errors import check_inference, densities, sandwich

@@ -6,7 +6,7 @@ import pytest
 
 from pylm import PylmError, anova, rq, set_seed, summary, tidy
 from pylm.datasets import mtcars
-from pylm.linalg import rank_scores, simplex_batch
+from pylm.linalg import rank_limits, simplex_batch
 
 FIT = rq("mpg ~ wt + hp", data=mtcars)
 
@@ -23,7 +23,7 @@ def test_rank_intervals_are_the_same_in_batches_and_with_large_tableaux(monkeypa
     data = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 5))).add_prefix("x")
     fit = rq("x0 ~ .", data=data)
     together = summary(fit).coefficients
-    monkeypatch.setattr(rank_scores, "_BATCH_CELLS", 1000)
+    monkeypatch.setattr(rank_limits, "_BATCH_CELLS", 1000)
     monkeypatch.setattr(simplex_batch, "_LARGE_TABLEAU", 0)
     np.testing.assert_allclose(summary(fit).coefficients, together)
 
