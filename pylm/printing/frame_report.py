@@ -5,10 +5,17 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from pylm.printing.report import Report
+from pylm.printing.small_numbers import ResultColumn, ResultFrame
 
 
 class FrameReport(Report, pd.DataFrame):
-    """A column such as "p.value" is also the field `p_value`. What pandas derives is plain."""
+    """A column such as "p.value" is also the field `p_value`. A part of it prints as in pandas."""
+
+    _constructor_sliced = ResultColumn
+
+    @property
+    def _constructor(self) -> Any:
+        return ResultFrame
 
     def _field(self, name: str) -> Any:
         dotted = name.replace("_", ".")

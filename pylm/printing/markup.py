@@ -5,6 +5,7 @@ Text from the user's data is escaped, so that it is never read as markup or run 
 
 import html
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from pylm.printing.text import escape
@@ -32,9 +33,21 @@ _LATEX_SIGNS = str.maketrans(
         "|": r"\textbar{}",
         "`": r"\textasciigrave{}",
     }
+    # pdfLaTeX stops at these signs, and at Greek letters, unless they are set as mathematics.
+    | {"≤": r"$\leq$", "≥": r"$\geq$", "≠": r"$\neq$", "≈": r"$\approx$", "∞": r"$\infty$"}
+    | {"\N{MINUS SIGN}": "$-$", "√": r"$\surd$", "\N{INCREMENT}": r"$\Delta$"}
+    | {chr(ord("₀") + digit): f"$_{digit}$" for digit in range(10)}
 )
+_GREEK = {
+    letter: f"$\\{unicodedata.name(letter).split()[-1].lower().replace('lamda', 'lambda')}$"
+    for letter in "αβγδεζηθικλμνξπρστυφχψω"
+}
+_GREEK |= {letter: _GREEK[letter.lower()].title() for letter in "ΓΔΘΛΞΠΣΦΨΩ"}
+# A letter that stands alone is a symbol. A Greek word is left for a font that has it.
+_GREEK_SYMBOL = re.compile(f"(?<![\u0370-\u03ff])[{''.join(_GREEK)}](?![\u0370-\u03ff])")
 # A notebook would otherwise typeset whatever stands between two dollar signs.
-HTML_TABLE = '<table class="tex2jax_ignore mathjax_ignore">'
+NOT_TYPESET = "tex2jax_ignore mathjax_ignore"
+HTML_TABLE = f'<table class="{NOT_TYPESET}">'
 _SPREADSHEET_FORMULA = re.compile(r"[\t\r\n]|\s*[-+=@＝＋－＠]")
 
 
@@ -47,8 +60,14 @@ def as_markup(text: str, markup: str) -> str:
     if markup == "markdown":
         return html.escape(_MARKDOWN_SIGNS.sub(r"\\\g<0>", text), quote=False)
     if markup == "latex":
-        return re.sub("-(?=-)", "-{}", text.translate(_LATEX_SIGNS))
+        escaped = re.sub("-(?=-)", "-{}", text.translate(_LATEX_SIGNS))
+        return _GREEK_SYMBOL.sub(lambda letter: _GREEK[letter[0]], escaped)
     return text
+
+
+def html_source(text: str) -> str:
+    """A block of HTML that shows `text` line for line, and selects all of it at a click."""
+    return f'<pre class="{NOT_TYPESET}" style="user-select:all">{html.escape(text)}</pre>'
 
 
 def as_spreadsheet_text(text: str) -> str:

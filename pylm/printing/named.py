@@ -6,7 +6,6 @@ such as ``.sub`` and ``.reindex`` still do. What pandas joins, groups or pickles
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -22,6 +21,7 @@ from pylm.printing.pairing import (
     pairs_by_position,
 )
 from pylm.printing.row_numbers import PassesForPlain
+from pylm.printing.small_numbers import KeepsDigits, KeepsDigitsInHtml, plain, plain_class
 
 _ARITHMETIC = ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor"]
 _COMPARISONS = ["eq", "ne", "lt", "le", "gt", "ge"]
@@ -30,36 +30,19 @@ _LABELLED = (pd.Series, pd.DataFrame)
 Result = TypeVar("Result", bound="_Result")
 
 
-class _Result:
+class _Result(KeepsDigits):
     """What vectors and matrices share."""
 
     _first_axes: tuple[pd.Index[Any], ...] = ()
     """The labels that pylm gave the result that this one comes from."""
 
-    @property
-    def _constructor(self) -> Any:
-        return type(self)
-
-    def _constructor_from_mgr(self: Any, mgr: Any, axes: Any) -> Any:
-        # pandas would build a subclass twice.
-        made = self._from_mgr(mgr, axes)
-        if self.ndim == 1:
-            made.__dict__["_name"] = None
-        return made
-
     def __finalize__(self, other: Any, method: str | None = None, **kwargs: Any) -> Any:
-        base = _base(self)
+        base = plain_class(self)
         if method in ("concat", "merge"):
             object.__setattr__(self, "__class__", base)
         elif isinstance(other, _Result) and not self._first_axes:
             self.__dict__["_first_axes"] = other._first_axes
         return base.__finalize__(self, other, method, **kwargs)
-
-    def __reduce_ex__(self, protocol: Any) -> Any:
-        return copy.copy, (_plain(self),)
-
-    def groupby(self, *args: Any, **kwargs: Any) -> Any:
-        return _plain(self).groupby(*args, **kwargs)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
         if len(inputs) == 2 and method == "__call__" and ufunc is not np.matmul:
@@ -69,7 +52,7 @@ class _Result:
             else:
                 self, other = _paired(self, inputs[0])
                 inputs = other, self
-        return _base(self).__array_ufunc__(self, ufunc, method, *inputs, **kwargs)
+        return plain_class(self).__array_ufunc__(self, ufunc, method, *inputs, **kwargs)
 
     def dot(self: Any, other: Any) -> Any:
         if isinstance(other, _LABELLED):
@@ -80,7 +63,7 @@ class _Result:
             # pandas cannot multiply along labels that repeat, so both get numbers.
             places = pd.RangeIndex(len(other))
             self, other = self.set_axis(places, axis=inner), other.set_axis(places)
-        return _base(self).dot(self, other)
+        return plain_class(self).dot(self, other)
 
 
 class NamedVector(_Result, pd.Series, metaclass=PassesForPlain):  # type: ignore[misc]
@@ -98,10 +81,10 @@ class NamedVector(_Result, pd.Series, metaclass=PassesForPlain):  # type: ignore
         return int(self)
 
     def __bool__(self) -> bool:  # type: ignore[override, misc]
-        return bool(self.item() if len(self) == 1 and not self.hasnans else _plain(self))
+        return bool(self.item() if len(self) == 1 and not self.hasnans else plain(self))
 
     def __format__(self, spec: str) -> str:
-        return format(self.item() if len(self) == 1 else _plain(self), spec)
+        return format(self.item() if len(self) == 1 else plain(self), spec)
 
     def corr(self, other: Any, *args: Any, **kwargs: Any) -> Any:
         return super().corr(in_step(other, self), *args, **kwargs)
@@ -125,18 +108,13 @@ class NamedVector(_Result, pd.Series, metaclass=PassesForPlain):  # type: ignore
         is_unlabelled = isinstance(self.index, Unlabelled) and rows is not None
         if is_unlabelled and called_from("_where") and fills_by_position(self.index, rows, False):
             return _on_rows(self, rows)
-        return _base(self)._reindex_indexer(self, rows, *args, **kwargs)
+        return plain_class(self)._reindex_indexer(self, rows, *args, **kwargs)
 
 
-class NamedMatrix(_Result, pd.DataFrame):
+class NamedMatrix(_Result, KeepsDigitsInHtml, pd.DataFrame):
     """R's matrix."""
 
     _constructor_sliced = NamedVector
-
-    def _constructor_sliced_from_mgr(self, mgr: Any, axes: Any) -> Any:
-        column = NamedVector._from_mgr(mgr, axes)  # type: ignore[attr-defined]
-        column.__dict__["_name"] = None
-        return column
 
 
 def new_result(made: Any, kind: type[Result], *axes: pd.Index[Any]) -> Result:
@@ -171,14 +149,6 @@ def check_paired(**vectors: object) -> None:
                 f"'{first}' and '{second}' have the same label at different positions; reindex"
                 f" '{second}' to pair them by label, or use .to_numpy() to pair them by position"
             ) from None
-
-
-def _base(labelled: object) -> Any:
-    return pd.Series if isinstance(labelled, pd.Series) else pd.DataFrame
-
-
-def _plain(result: Any) -> Any:
-    return _base(result)(result).__finalize__(result)
 
 
 def _as_result(thing: Any) -> Any:
@@ -266,11 +236,11 @@ def _operator(name: str, reflected: bool) -> Callable[[Any, Any], Any]:
     def operator(self: Any, other: Any) -> Any:
         if not isinstance(other, _LABELLED):
             self, other = _paired(self, other)
-            return getattr(_base(self), f"__r{name}__" if reflected else method)(self, other)
+            return getattr(plain_class(self), f"__r{name}__" if reflected else method)(self, other)
         left, right = _paired(other, self) if reflected else _paired(self, other)
         if compares and left.shape != right.shape:
             left, right = left.align(right)
-        return getattr(_base(left), method)(_as_result(left), right)
+        return getattr(plain_class(left), method)(_as_result(left), right)
 
     return operator
 

@@ -23,6 +23,7 @@ def test_html_and_markdown_read_back_as_the_text():
         ("wt:hp", "markdown", "wt:hp"),
         (r"\end{x} 5%", "latex", r"\textbackslash{}end\{x\} 5\%"),
         ("[1,2]--3", "latex", "{[}1,2]-{}-3"),
+        ("Δx ≥ β₁, έτος", "latex", r"$\Delta$x $\geq$ $\beta$$_1$, έτος"),
         ("a\nb\x1b", "text", r"a\nb\033"),
     ],
 )

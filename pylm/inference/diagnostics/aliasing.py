@@ -16,11 +16,11 @@ from pylm.fits.fit import Fit
 from pylm.fits.linear import LeastSquaresFit
 from pylm.inference.diagnostics.regression import regression_of
 from pylm.linalg.triangle import column_norms
+from pylm.printing.frame_report import FrameReport
 from pylm.printing.frames import format_frame
 from pylm.printing.labels import label_texts, matrix_frame
 from pylm.printing.matrices import layout_matrix
 from pylm.printing.record import Record
-from pylm.printing.report import Report
 from pylm.printing.text import pad_all
 from pylm.syntax.formulas import Formula
 
@@ -108,7 +108,7 @@ class Aliases(Record):
         return text
 
 
-class FractionTable(Report, pd.DataFrame):
+class FractionTable(FrameReport):
     """A DataFrame whose numbers print as fractions."""
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:

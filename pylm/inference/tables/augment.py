@@ -19,6 +19,7 @@ from pylm.inference.diagnostics.influence import Influence
 from pylm.inference.extract import residuals
 from pylm.inference.predict import predict
 from pylm.inference.structure import model_frame
+from pylm.printing.small_numbers import result_frame
 from pylm.rlang.python_data.tables import Table, as_table, check_aligned
 
 Columns = dict[str, Floats]
@@ -84,8 +85,7 @@ def augment(
     if match_choice("interval", interval, ("none", "confidence", "prediction")) != "none":
         passed |= {"interval": interval, "level": checked_level(conf_level)}
     common = AugmentOptions(data, None if newdata is None else as_table(newdata, "newdata"), passed)
-    table: pd.DataFrame = dispatch("augment", _general, x, common, **options)
-    return table
+    return result_frame(dispatch("augment", _general, x, common, **options))
 
 
 def augmented(fit: F, common: AugmentOptions, columns_of: Callable[[F], Columns]) -> pd.DataFrame:

@@ -13,6 +13,7 @@ from pylm.fits.parametric import ParametricFit
 from pylm.inference.extract import deviance, sigma
 from pylm.inference.likelihood import AIC, BIC, logLik
 from pylm.printing.report import Report
+from pylm.printing.small_numbers import result_frame
 
 
 def glance(x: Report, **options: Any) -> pd.DataFrame:
@@ -51,8 +52,7 @@ def glance(x: Report, **options: Any) -> pd.DataFrame:
     1 0.7528328 3.045882 166.0294   32
     """
     general = _general if isinstance(x, ParametricFit) else None
-    table: pd.DataFrame = dispatch("glance", general, x, **options)
-    return table
+    return result_frame(dispatch("glance", general, x, **options))
 
 
 def criteria(fit: Fit) -> dict[str, float]:

@@ -25,7 +25,7 @@ from pylm.inference.tables.model_columns import (
 )
 from pylm.inference.tables.model_style import UNDER_ESTIMATES, Style, star_levels
 from pylm.inference.uncertainty.covariance import CovarianceChoice
-from pylm.printing.markup import MARKUPS
+from pylm.printing.markup import MARKUPS, html_source
 from pylm.printing.paper_table import Cell, PaperTable, Row
 from pylm.printing.report import Report
 from pylm.printing.text import counted
@@ -91,7 +91,8 @@ def model_table(
     names : list of str, optional
         The headings of the columns. By default they are numbered.
     format : {"text", "markdown", "latex", "html"}, optional
-        The markup. By default the table is text, and a notebook shows it as HTML.
+        The markup. By default the table is text, and a notebook shows it as HTML. For "latex" it
+        shows the source under that, to copy.
     digits : int, default 3
         The number of decimals. A number that would round to zero gets that many significant digits.
     stars : bool or list of float, default True
@@ -190,6 +191,9 @@ def model_table(
     table = ModelTable(paper.source(markup))
     if format is None or markup == "html":
         table.html = paper.source("html")
+    elif markup == "latex":
+        # MathJax cannot set a tabular, so a notebook shows the table as HTML, above its source.
+        table.html = paper.source("html") + html_source(str(table))
     elif markup == "markdown":
         table.markdown = str(table)
     return table

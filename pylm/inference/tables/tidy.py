@@ -22,6 +22,7 @@ from pylm.inference.uncertainty.covariance import CovarianceChoice, chosen_covar
 from pylm.printing.anova_table import AnovaTable
 from pylm.printing.labels import label_texts, matrix_frame
 from pylm.printing.report import Report
+from pylm.printing.small_numbers import result_frame
 
 _WALD_COLUMNS = ["estimate", "std.error", "statistic", "p.value"]
 _INTERVAL_COLUMNS = ["conf.low", "conf.high"]
@@ -107,14 +108,14 @@ def tidy(
     if vcov is not None:
         if not isinstance(x, ParametricFit):
             raise ArgumentError("tidy() takes 'vcov' only with a single fit that has coefficients")
-        return _with_own_labels(_tidy_wald(x, chosen_covariance(x, vcov, **options), common), x)
+        tidied = _tidy_wald(x, chosen_covariance(x, vcov, **options), common)
+        return result_frame(_with_own_labels(tidied, x))
     general: Callable[..., pd.DataFrame] | None = None
     if isinstance(x, AnovaTable):
         general = tidy_anova
     elif isinstance(x, ParametricFit | LeastSquaresSummary) or _has_chosen_covariance(x):
         general = tidy_coefficients
-    table: pd.DataFrame = dispatch("tidy", general, x, common, **options)
-    return table
+    return result_frame(dispatch("tidy", general, x, common, **options))
 
 
 def stacked(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:

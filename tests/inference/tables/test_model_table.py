@@ -1,5 +1,9 @@
+import html
 import pickle
 import re
+import shutil
+import string
+import subprocess
 
 import pandas as pd
 import pytest
@@ -55,7 +59,23 @@ def test_notebook_display_with_escaped_names():
     assert "<i>" not in table._repr_html_()
     markdown, latex = (model_table(fit, format=name) for name in ("markdown", "latex"))
     assert (markdown._repr_markdown_(), markdown._repr_html_()) == (markdown, None)
-    assert (latex._repr_markdown_(), latex._repr_html_()) == (None, None)
+    preview, _, source = latex._repr_html_().partition("<pre")
+    assert preview == model_table(fit)._repr_html_()
+    assert html.unescape(source.partition(">")[2].removesuffix("</pre>")) == latex == repr(latex)
+    assert "<" not in source.removesuffix("</pre>") and latex._repr_markdown_() is None
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdfLaTeX")
+def test_latex_compiles_whatever_the_labels(tmp_path):
+    labels = {"wt": "[Δ log β₁] ≥ 5 µg/m² ± 1°", "am": "*é" + string.punctuation, "mpg": "σ – ω"}
+    table = model_table(
+        LARGE, FIT, format="latex", rename=labels, statistic="conf.int", notes=string.punctuation
+    )
+    source = rf"\documentclass{{article}}\begin{{document}}{table}\end{{document}}"
+    (tmp_path / "table.tex").write_text(source, encoding="utf-8")
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "table.tex"]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
+    assert run.returncode == 0, run.stdout[-800:]
 
 
 @pytest.mark.parametrize(
