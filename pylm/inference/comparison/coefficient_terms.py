@@ -1,7 +1,12 @@
-"""The term of the formula that each column of a fit belongs to."""
+"""The term of the formula that each coefficient belongs to, and which of them `coef` shows."""
+
+import numpy as np
+import pandas as pd
 
 from pylm.design.designs import Design
+from pylm.fits.linear import LinearFit
 from pylm.fits.parametric import ParametricFit
+from pylm.linalg.blocks import Integers
 
 #: The labels of a term's variables. The intercept has none.
 TermVariables = tuple[str, ...]
@@ -20,6 +25,14 @@ def column_terms(fit: ParametricFit) -> list[tuple[str, TermVariables]]:
         return [(name, _term_of(design, k)) for k, name in enumerate(design.column_names)]
     pairs = zip(fit.coefficient_names, fit.design_columns, strict=False)
     return [(name, _term_of(*column)) for name, column in pairs]
+
+
+def listed_places(fit: ParametricFit, with_aliased: bool = False) -> Integers:
+    """The places of the estimates that `coef` shows. It leaves out the thresholds of `polr`."""
+    places = np.flatnonzero(~np.isnan(fit.estimates) | with_aliased)
+    if not isinstance(fit, LinearFit) and isinstance(listed := fit.coefficients, pd.Series):
+        return places[places < len(listed)]
+    return places
 
 
 def term_label(term: TermVariables) -> str:

@@ -103,7 +103,9 @@ def _reader(fit: Fit) -> Callable[[ModelFrame], tuple[Floats, Floats]]:
 def _same(ours: Floats, theirs: Floats, in_order: bool) -> bool:
     if np.array_equal(ours, theirs):
         return True
-    return not in_order and np.allclose(np.sort(ours), np.sort(theirs), rtol=1e-12, atol=0)
+    if in_order or len(ours) != len(theirs):
+        return False
+    return np.allclose(np.sort(ours), np.sort(theirs), rtol=1e-12, atol=0)
 
 
 def _other_rows(ours: ModelFrame, theirs: ModelFrame) -> bool:

@@ -4,8 +4,6 @@ References
 ----------
 Box, G. E. P. and Cox, D. R. (1964). An analysis of transformations. Journal of the Royal
     Statistical Society B 26, 211-252.
-Forsythe, G. E., Malcolm, M. A. and Moler, C. B. (1977). Computer Methods for Mathematical
-    Computations, chapter 4. Prentice-Hall.
 """
 
 from __future__ import annotations
@@ -13,11 +11,11 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.linalg import solve_banded
 
 from pylm.errors import ArgumentError, DataError
 from pylm.floats import Floats
 from pylm.inference.diagnostics.regression import Regression
+from pylm.inference.spline import cubic_spline
 from pylm.linalg.least_squares import least_squares
 from pylm.linalg.triangle import RANK_TOLERANCE
 from pylm.printing.lists import format_list
@@ -44,7 +42,7 @@ class PowerProfile(Record):
         if len(knots) < 2:
             raise ArgumentError("to interpolate, 'lambda_' needs at least two values")
         grid = np.linspace(knots[0], knots[-1], SMOOTH_POINTS)
-        return PowerProfile(grid, _spline(knots, self.y[first], grid))
+        return PowerProfile(grid, cubic_spline(knots, self.y[first], grid))
 
 
 def power_profile(fit: Regression, powers: Floats) -> PowerProfile:
@@ -73,25 +71,3 @@ def power_profile(fit: Regression, powers: Floats) -> PowerProfile:
         norms.append(solution.triangle.residual_norms)
     with np.errstate(divide="ignore"):
         return PowerProfile(powers.copy(), -fit.nobs * np.log(np.concatenate(norms)))
-
-
-def _spline(x: Floats, y: Floats, at: Floats) -> Floats:
-    """The cubic spline whose third derivative at each end is that of the cubic through four points.
-
-    SciPy has no such end condition. The unknowns are the second derivatives at the knots.
-    """
-    gaps = np.diff(x)
-    slopes = np.diff(y) / gaps
-    curvatures = np.zeros(len(x))
-    if len(x) > 2:
-        second = np.diff(slopes) / (x[2:] - x[:-2])
-        third = np.diff(second) / (x[3:] - x[:-3]) if len(x) > 3 else np.zeros(1)
-        bands = np.zeros((3, len(x)))
-        bands[0, 1:], bands[2, :-1] = gaps, gaps
-        bands[1] = -gaps[0], *(2 * (x[2:] - x[:-2])), -gaps[-1]
-        right = [third[0] * gaps[0] ** 2, *np.diff(slopes), -third[-1] * gaps[-1] ** 2]
-        curvatures = 6 * solve_banded((1, 1), bands, right)
-    piece = np.clip(np.searchsorted(x, at, side="right") - 1, 0, len(gaps) - 1)
-    after, before, gap = at - x[piece], x[piece + 1] - at, gaps[piece]
-    bend = (gap + before) * curvatures[piece] + (gap + after) * curvatures[piece + 1]
-    return np.asarray(y[piece] + slopes[piece] * after - after * before * bend / (6 * gap))

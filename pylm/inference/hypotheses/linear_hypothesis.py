@@ -18,6 +18,7 @@ from pylm.fits.parametric import ParametricFit
 from pylm.floats import Floats, numeric_argument
 from pylm.inference.comparison.deviance_tests import anova_table
 from pylm.inference.hypotheses.equations import equation_text, read_equation
+from pylm.inference.hypotheses.named_numbers import coefficient_rows
 from pylm.inference.hypotheses.wald import (
     check_not_aliased,
     estimates_of,
@@ -193,7 +194,7 @@ def read_restrictions(
     if is_text:
         weights, constants = _from_equations(names, list(cells), has_rhs=rhs is not None)
     else:
-        weights = _from_matrix(fit, hypothesis)
+        weights = coefficient_rows(fit, "hypothesis_matrix", hypothesis)
         constants = np.zeros((len(weights), 1))
     if rhs is not None:
         constants = constants + _right_sides(rhs, len(weights), responses)
@@ -221,26 +222,6 @@ def _from_equations(names: list[str], texts: list[str], has_rhs: bool) -> tuple[
             raise ArgumentError(f"'{written}' has a right side, and so does 'rhs'; give one")
     weights = np.array([equation.weights for equation in equations])
     return weights, np.array([[equation.constant] for equation in equations])
-
-
-def _from_matrix(fit: ParametricFit, given: object) -> Floats:
-    matrix = np.atleast_2d(numeric_argument("hypothesis_matrix", given))
-    places, names = np.flatnonzero(~np.isnan(fit.estimates)), list(fit.coefficient_names)
-    labels = list(given.axes[-1]) if isinstance(given, pd.DataFrame | pd.Series) else []
-    if labels and set(labels) <= set(names) and len(set(labels)) == len(labels):
-        places = np.array([names.index(label) for label in labels])
-    elif matrix.shape[1] == len(names):
-        places = np.arange(len(names))
-    elif isinstance(listed := fit.coefficients, pd.Series):
-        # `coef` leaves out the thresholds of polr.
-        places = places[np.isin(names, listed.index)[places]]
-    if matrix.shape[1:] != places.shape:
-        raise ArgumentError(
-            f"'hypothesis_matrix' has {matrix.shape[-1]} columns, for {len(places)} coefficients"
-        )
-    weights = np.zeros((len(matrix), len(names)))
-    weights[:, places] = matrix
-    return weights
 
 
 def _right_sides(rhs: ArrayLike, count: int, responses: int) -> Floats:

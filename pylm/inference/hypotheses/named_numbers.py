@@ -1,12 +1,14 @@
-"""Coefficients and weights that come in a Series, whose labels may say what each is for."""
+"""Coefficients and weights that a user gives as numbers, whose labels may say what each is for."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from pylm.errors import ArgumentError
-from pylm.floats import as_floats
+from pylm.fits.parametric import ParametricFit
+from pylm.floats import Floats, as_floats, numeric_argument
+from pylm.inference.comparison.coefficient_terms import listed_places
 from pylm.inference.hypotheses.expressions import listed
 from pylm.printing.labels import label_texts
 from pylm.printing.row_numbers import is_numbered
@@ -33,3 +35,32 @@ def in_order_of(names: Sequence[str], argument: str, given: object) -> object:
         )
     by_name = dict(zip(labels, as_floats(argument, given), strict=True))
     return np.array([by_name.get(name, 0.0) for name in names])
+
+
+def rows_in_order_of(names: Sequence[str], argument: str, given: object) -> Floats:
+    """One row of numbers or several, as a new matrix. Each goes by its labels, if it has them."""
+    rows = list(given.values()) if isinstance(given, Mapping) else given
+    if isinstance(given, pd.DataFrame):
+        rows = [row for _, row in given.iterrows()]
+    if isinstance(rows, list | tuple):
+        rows = [in_order_of(names, argument, row) for row in rows]
+    return np.array(numeric_argument(argument, in_order_of(names, argument, rows)), ndmin=2)
+
+
+def coefficient_rows(fit: ParametricFit, argument: str, given: object) -> Floats:
+    """Rows with a number for each coefficient.
+
+    They may lack those for the aliased coefficients, and for any that `coef` does not show.
+    """
+    names, places = fit.coefficient_names, listed_places(fit)
+    matrix = rows_in_order_of(names, argument, given)
+    if matrix.shape[1:] == (len(names),):
+        return matrix
+    if matrix.shape[1:] != places.shape:
+        raise ArgumentError(
+            f"'{argument}' has {matrix.shape[-1]} columns, for {len(places)} coefficients: each"
+            f" hypothesis needs {len(places)} numbers, for {listed([names[k] for k in places])}"
+        )
+    whole = np.zeros((len(matrix), len(names)))
+    whole[:, places] = matrix
+    return whole

@@ -20,7 +20,7 @@ from pylm.inference.hypotheses.named_numbers import in_order_of
 from pylm.inference.means.contrast_families import FAMILIES, ContrastFamily, Contrasts, Labels
 from pylm.inference.means.estimates import Estimates, check_size
 from pylm.inference.means.results import MeansList, MeansTable, source_of
-from pylm.inference.means.scales import LOGARITHMS, SCALES
+from pylm.inference.means.scales import SCALES, is_logarithm
 from pylm.inference.means.summaries import Settings
 from pylm.inference.means.variables import (
     Variable,
@@ -316,6 +316,12 @@ def _coefficients(labels: Labels, comparison: Comparison) -> Contrasts:
         if not controls or not set(controls) <= set(used):
             raise ArgumentError("'ref' must be a level that is not excluded")
         options["ref"] = [used.index(k) + 1 for k in controls]
+    is_spaced_evenly = "max_degree" in signature_of(make).names and options.get("scores") is None
+    if is_spaced_evenly and len(set(np.diff(used).tolist())) > 1:
+        raise ArgumentError(
+            "the levels that are left are not evenly spaced, as polynomial contrasts assume;"
+            " use \"opoly\" with their 'scores'"
+        )
     if len(used) < 2 and comparison.family.description not in ("contrasts", "Identity"):
         return [], np.empty((0, len(labels)))
     pairs = len(used) * (len(used) - 1) // 2 if comparison.family.adjust == "tukey" else len(used)
@@ -331,9 +337,10 @@ def _on_contrast_scale(estimates: Estimates, as_ratios: bool) -> Estimates:
     """Differences of logarithms and logits can be transformed back. No others can."""
     if (scale := estimates.scale("link")) is None:
         return replace(estimates, lost_scale="")
-    if not as_ratios or scale.name not in (*LOGARITHMS, "logit", _LOG_ODDS_RATIO.name):
+    is_odds = scale.name in ("logit", _LOG_ODDS_RATIO.name)
+    if not (as_ratios and (is_odds or is_logarithm(scale))):
         return replace(estimates, link=None, transformation=None, lost_scale=scale.name)
-    is_odds, outer = scale.name not in LOGARITHMS, estimates.link and estimates.transformation
+    outer = estimates.link and estimates.transformation
     return replace(
         estimates,
         link=_LOG_ODDS_RATIO if is_odds else scale,

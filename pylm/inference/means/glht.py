@@ -9,6 +9,7 @@ Hothorn, T., Bretz, F. and Westfall, P. (2008). Simultaneous inference in genera
 from __future__ import annotations
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,8 @@ from pylm.errors import ArgumentError, match_choice
 from pylm.fits.dispatch import refuse
 from pylm.fits.parametric import ParametricFit
 from pylm.floats import as_floats
+from pylm.inference.comparison.coefficient_terms import listed_places
+from pylm.inference.hypotheses.named_numbers import coefficient_rows
 from pylm.inference.means.estimates import check_size
 from pylm.inference.means.mcp import (
     ALTERNATIVES,
@@ -107,14 +110,11 @@ def glht(
 def _hypotheses(fit: ParametricFit, linfct: Any) -> Hypotheses:
     if isinstance(linfct, MultipleComparisons):
         return comparisons_of(fit, linfct)
-    # As in R, a matrix has no column for a coefficient that `coef` leaves out.
-    identity, kept = np.eye(len(fit.estimates)), ~np.isnan(fit.estimates)
+    names = fit.coefficient_names
     if linfct is None:
-        return Hypotheses(fit.kept_names, identity[kept])
-    if fit.shows_aliased:
-        return read_hypotheses(linfct, fit.coefficient_names)
-    hypotheses = read_hypotheses(linfct, fit.kept_names)
-    return hypotheses._replace(matrix=hypotheses.matrix @ identity[kept])
+        places = listed_places(fit)
+        return Hypotheses([names[place] for place in places], np.eye(len(names))[places])
+    return read_hypotheses(linfct, names, partial(coefficient_rows, fit))
 
 
 def _with_sides(hypotheses: Hypotheses, alternative: str | None, rhs: Any) -> Hypotheses:

@@ -18,7 +18,7 @@ from pylm.errors import ArgumentError, DataError, did_you_mean
 from pylm.fits.dispatch import refuse
 from pylm.fits.fit import Fit
 from pylm.fits.grid_basis import GridBasis, linear_basis
-from pylm.fits.linear import LinearFit
+from pylm.fits.linear import LinearFit, ScoredFit
 from pylm.fits.parametric import ParametricFit
 from pylm.fits.several import SeveralFits
 from pylm.floats import Floats, as_floats
@@ -95,7 +95,14 @@ class ReferenceGrid:
             raise _undefined()
         link, transformation = link_scale(basis.link), response_scale(self.fit)
         if options.tran is not None:
-            transformation = named_scale(options.tran)
+            named = named_scale(options.tran)
+            if link is None:
+                transformation = named
+            elif named is None or named.name != link.name:
+                raise ArgumentError(
+                    f"'tran' would take the place of the fit's {link.name} link; for a transformed"
+                    " response under a link, write the transformation in the formula"
+                )
         grid = Estimates(
             basis._replace(functions=np.empty(0), offset=None),
             variables,
@@ -190,7 +197,9 @@ class ReferenceGrid:
     def _counts(self, observed: Mapping[str, Variable]) -> Floats:
         """The weight of the fitted rows at each point. Only the factors tell points apart."""
         cells, points = np.zeros(self.frame.size, np.intp), np.zeros(row_count(self.variables), int)
-        weights, size = self.frame.weights, 1
+        # The prior weights of a binomial fit include its numbers of trials.
+        weights = self.fit.row_weights if isinstance(self.fit, ScoredFit) else self.frame.weights
+        size = 1
         for name, (codes, levels) in observed.items():
             cells += np.maximum(codes, 0, dtype=np.intp) * size
             points += self.variables[name].codes * size

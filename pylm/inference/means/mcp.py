@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -22,10 +22,10 @@ from pylm.design.encodings import Categorical
 from pylm.design.views import plain_names
 from pylm.errors import ArgumentError, did_you_mean, match_choice, warn
 from pylm.fits.parametric import ParametricFit
-from pylm.floats import Floats, numeric_argument
+from pylm.floats import Floats
 from pylm.inference.hypotheses.equations import read_equation
 from pylm.inference.hypotheses.expressions import listed
-from pylm.inference.hypotheses.named_numbers import in_order_of
+from pylm.inference.hypotheses.named_numbers import rows_in_order_of
 from pylm.inference.means.estimates import check_size
 from pylm.printing.labels import label_texts
 from pylm.printing.row_numbers import is_default_index
@@ -108,19 +108,16 @@ def mcp(
     return MultipleComparisons(factors, checked_flag("interaction_average", interaction_average))
 
 
-def read_hypotheses(given: Any, names: Sequence[str]) -> Hypotheses:
-    """Hypotheses about `names`: text, or coefficients in the rows of a matrix or in a dict."""
+def read_hypotheses(
+    given: Any, names: Sequence[str], read_rows: Callable[[str, object], Floats]
+) -> Hypotheses:
+    """Hypotheses about `names`: text, or numbers in the rows of a matrix or in a dict."""
     texts = [given] if isinstance(given, str) else given
-    is_list = isinstance(texts, list | tuple | np.ndarray | pd.Series) and len(texts) > 0
-    if is_list and all(isinstance(text, str) for text in texts):
+    is_list = isinstance(texts, list | tuple | pd.Series) or getattr(texts, "ndim", 0) == 1
+    if is_list and len(texts) and all(isinstance(text, str) for text in texts):
         return _from_text(list(texts), names)
-    rows = list(given.values()) if isinstance(given, Mapping) else given
-    if isinstance(given, pd.DataFrame):
-        rows = [row for _, row in given.iterrows()]
-    if isinstance(rows, list | tuple):
-        rows = [in_order_of(names, "linfct", row) for row in rows]
-    matrix = np.atleast_2d(numeric_argument("linfct", in_order_of(names, "linfct", rows))).copy()
-    if matrix.ndim != 2 or matrix.shape[1] != len(names) or not matrix.size:
+    matrix = read_rows("linfct", given)
+    if matrix.shape[1:] != (len(names),) or not matrix.size:
         raise ArgumentError(
             f"each hypothesis needs {len(names)} numbers, one for each of {listed(names)}"
         )
@@ -204,7 +201,8 @@ def _of_factor(
     if isinstance(given, str) and "=" not in given:
         hypotheses = _of_type(match_choice(name, given, list(_TYPES)), factor, fit)
     else:
-        hypotheses = read_hypotheses(given, factor.levels)._replace(type="User-defined")
+        read_rows = partial(rows_in_order_of, factor.levels)
+        hypotheses = read_hypotheses(given, factor.levels, read_rows)._replace(type="User-defined")
     by_level, is_partial = np.zeros((len(factor.levels), len(design.column_names))), False
     for number, (term, full) in enumerate(
         zip(design.terms.terms, design.full_dummies, strict=True)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +19,8 @@ from pylm.rlang.environment import Environment
 from pylm.rlang.evaluator import evaluate
 from pylm.rlang.values.coercion import as_numbers
 from pylm.syntax.deparse import deparse
-from pylm.syntax.tree import Call, Chain, Expr, Name, Number, Paren, Unary, walk
+from pylm.syntax.terms import variable_names
+from pylm.syntax.tree import Argument, Call, Chain, Expr, Number, Paren, Unary, walk
 
 Curve = Callable[[Floats], Floats]
 
@@ -64,7 +67,11 @@ _SCALES = (
     Scale("asin(sqrt(mu))", _arcsine, lambda eta: np.sin(2 * np.clip(eta, 0, math.pi / 2))),
 )
 SCALES = {scale.name: scale for scale in _SCALES}
-LOGARITHMS = ("log", "log2", "log10")
+
+
+def is_logarithm(scale: Scale) -> bool:
+    """Whether it is a plain logarithm to some base, so that its differences go back to ratios."""
+    return re.fullmatch(r"log[\d.]*", scale.name) is not None
 
 
 def link_scale(link: Link | None) -> Scale | None:
@@ -88,6 +95,8 @@ def response_scale(fit: Fit) -> Scale | None:
         return None
     # To call log(y) - log(t) the log scale would say that it cannot undo a plain logarithm.
     name = deparse(response) if calls[0].function in SCALES else calls[0].function
+    if _is_nested(response):
+        name = ".".join(call.function for call in calls)
     return _read(response, fit) or _line(name)._replace(is_known=False)
 
 
@@ -101,7 +110,7 @@ def _read(expr: Expr, fit: Fit) -> Scale | None:
             return _multiple(1 / divisor, _read(inner, fit))
         case Unary("-", inner):
             return _multiple(-1, _read(inner, fit))
-        case Call(function, arguments):
+        case Call(function, arguments) if not _is_nested(expr):
             return _read_call(function, [each.value for each in arguments], fit)
     return None
 
@@ -110,18 +119,51 @@ def _read_call(function: str, arguments: list[Expr | None], fit: Fit) -> Scale |
     match arguments:
         case [Call("sqrt")] if function == "asin":
             return SCALES["asin(sqrt(mu))"]
-        case [_, Number(base)] if function == "log":
-            return _logarithm(f"log{number_text(base)}", base)
+        case [inner, Number(base)] if function == "log":
+            return _shifted(_logarithm(f"log{number_text(base)}", base), inner, fit)
         case [inner, *_] if function == "scale" and inner is not None:
             return _standardisation(inner, fit)
-        case [Chain((Name(), Number(shift)) | (Number(shift), Name()), ("+",))] if (
-            function in SCALES
-        ):
-            shifted = SCALES[function].then(_line("", intercept=-shift))
-            return shifted._replace(name=f"{function}(mu + {number_text(shift)})")
-        case [_]:
-            return SCALES.get("identity" if function == "I" else function)
+        case [_] if function == "I":
+            return SCALES["identity"]
+        case [inner] if function in SCALES:
+            return _shifted(SCALES[function], inner, fit)
     return None
+
+
+def _is_nested(expr: Expr) -> bool:
+    """Whether it is like ``sqrt(log(y))``, of which undoing one function would not give y."""
+    match expr:
+        case Call(outer, (Argument(Call(inner)), *_)):
+            return outer in SCALES and inner in SCALES
+    return False
+
+
+def _shifted(scale: Scale, argument: Expr | None, fit: Fit) -> Scale:
+    """`scale`, and then any constants that `argument` adds, as in ``y + 1/2`` or ``k - y``."""
+    if not (isinstance(argument, Chain) and argument.operators[0] in ("+", "-")):
+        return scale
+    shift, signs = 0.0, []
+    for operator, operand in zip(("+", *argument.operators), argument.operands, strict=True):
+        sign = 1 if operator == "+" else -1
+        if (constant := _constant(operand, fit)) is None:
+            signs.append(sign)
+        else:
+            shift += sign * constant
+    if not shift:
+        return scale
+    sign = -1 if set(signs) == {-1} else 1
+    inside = f"mu {'+' if shift > 0 else '-'} {number_text(abs(shift))}"
+    inside = inside if sign > 0 else f"{number_text(shift)} - mu"
+    return scale.then(_line("", sign, -sign * shift))._replace(name=f"{scale.name}({inside})")
+
+
+def _constant(expr: Expr, fit: Fit) -> float | None:
+    """The value of `expr`, if it is one number that owes nothing to the data."""
+    captured = fit.origin.captured
+    if not all(isinstance(captured.get(name), Real) for name in variable_names(expr)):
+        return None
+    numbers = as_numbers(evaluate(expr, Environment(None, {}, captured)).value)
+    return float(numbers[0]) if len(numbers) == 1 else None
 
 
 def _multiple(multiple: float, scale: Scale | None) -> Scale | None:

@@ -41,6 +41,9 @@ def trends(grid: ReferenceGrid, var: str, delta: float | None, degree: int) -> E
         raise DataError(f"the step along '{name}' must be a number other than zero")
     shifts = range(-(degree // 2), (degree + 1) // 2 + 1)
     at = {k: grid.estimates({name: start + k * step}) for k in shifts}
+    if grid.options.regrid == "none":
+        # As in R, an offset is no part of the slope. Only NaN, for what has no estimate, is kept.
+        at = {k: replace(each, offsets=0 * each.offsets) for k, each in at.items()}
     centre, run = at[0], np.full(len(at[0]), step)
     if expr is not None:
         x = as_numbers(centre.variables[name].value)

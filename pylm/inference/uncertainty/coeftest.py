@@ -12,9 +12,9 @@ import pandas as pd
 from pylm.arguments import checked_level, checked_positive
 from pylm.fits.dispatch import dispatch, refuse
 from pylm.fits.fit import Fit
-from pylm.fits.linear import LinearFit
 from pylm.fits.parametric import ParametricFit, wald_table
 from pylm.floats import Floats
+from pylm.inference.comparison.coefficient_terms import listed_places
 from pylm.inference.tables.tidy import TidyOptions, tidy_estimates
 from pylm.inference.uncertainty.confint import Parm, t_intervals, wald_intervals
 from pylm.inference.uncertainty.covariance import (
@@ -23,12 +23,12 @@ from pylm.inference.uncertainty.covariance import (
     covered_places,
 )
 from pylm.printing.coefficients import format_coefficients, standard_errors_line
-from pylm.printing.report import Report
+from pylm.printing.frame_report import FrameReport
 from pylm.syntax.formulas import Formula
 
 
-class CoefficientTests(Report, pd.DataFrame):
-    """The result of `coeftest`. Whatever is derived from it is a plain pandas object."""
+class CoefficientTests(FrameReport):
+    """The result of `coeftest`."""
 
     _metadata = ["df", "covariance_label", "shows_label"]  # noqa: RUF012 (pandas declares it so)
     df: float
@@ -41,11 +41,6 @@ class CoefficientTests(Report, pd.DataFrame):
         table = format_coefficients(self, digits, signif_stars, undefined=estimated)
         note = standard_errors_line(self.covariance_label if self.shows_label else "")
         return f"\n{'z' if self.df == math.inf else 't'} test of coefficients:\n{note}\n{table}\n"
-
-    def _repr_html_(self) -> None:
-        """Leave notebooks to show R's text."""
-
-    _repr_latex_ = _repr_html_
 
     def own_confint(self, parm: Parm, level: float) -> pd.DataFrame:
         return wald_intervals(self, self.df, parm, level)
@@ -163,7 +158,6 @@ def _estimates_and_errors(
         shown = np.sort(covered_places(vcov, fit))
         covariance = chosen_covariance(fit, vcov, **options)
     df = checked_positive("df", (usual_df if df is None else df) or math.inf)
-    if not isinstance(fit, LinearFit) and isinstance(listed := fit.coefficients, pd.Series):
-        shown = shown[shown < len(listed)]  # As in R, polr's thresholds are not tested.
+    shown = shown[np.isin(shown, listed_places(fit, with_aliased=True))]
     names, columns = fit.coefficient_names, np.array([fit.estimates, covariance.standard_errors])
     return [names[k] for k in shown.tolist()], columns[:, shown], df, covariance.label

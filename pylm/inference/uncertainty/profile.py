@@ -3,8 +3,6 @@
 References
 ----------
 Venables, W. N. and Ripley, B. D. (2002). Modern Applied Statistics with S, 4th edition. Springer.
-Forsythe, G. E., Malcolm, M. A. and Moler, C. B. (1977). Computer Methods for Mathematical
-    Computations.
 """
 
 from __future__ import annotations
@@ -16,6 +14,7 @@ import numpy as np
 
 from pylm.errors import FitError
 from pylm.floats import Floats
+from pylm.inference.spline import cubic_spline
 
 _STEPS_TO_LIMIT = 5
 _MOST_STEPS = 9
@@ -55,22 +54,6 @@ def walk_profile(
 def crossings(values: Floats, roots: Floats, cutoffs: Sequence[float] | Floats) -> Floats:
     """The values at which a profile reaches `cutoffs`; NaN where it never does."""
     grid = np.linspace(values[0], values[-1], 3 * len(values))
-    distinct_roots, ties = np.unique(_cubic_through(values, roots, grid), return_inverse=True)
+    distinct_roots, ties = np.unique(cubic_spline(values, roots, grid), return_inverse=True)
     mean_values = np.bincount(ties, grid) / np.bincount(ties)
     return np.asarray(np.interp(cutoffs, distinct_roots, mean_values, left=np.nan, right=np.nan))
-
-
-def _cubic_through(x: Floats, y: Floats, at: Floats) -> Floats:
-    """Forsythe, Malcolm and Moler's cubic spline through the points, evaluated `at` others.
-
-    At each end, its third derivative is that of the cubic through the four nearest points.
-    """
-    from scipy.interpolate import make_interp_spline
-
-    at, x = (at - x[0]) / np.ptp(x), (x - x[0]) / np.ptp(x)
-    left, right = (
-        [(3, 6 * np.polyfit(x[end], y[end], 3)[0] if len(x) > 3 else 0.0)]
-        for end in (slice(4), slice(-4, None))
-    )
-    spline = make_interp_spline(x, y, bc_type=(left, right))  # type: ignore[arg-type]
-    return np.asarray(spline(at))

@@ -38,6 +38,32 @@ def test_any_logarithm_goes_back_to_the_geometric_mean(response):
     assert (means.lower_CL < means.response).all() and (means.response < means.upper_CL).all()
 
 
+@pytest.mark.parametrize(
+    ("inner", "sign", "shift"),
+    [
+        ("weight - 3", 1, -3),
+        ("weight + k", 1, 2),
+        ("1/2 + weight - k", 1, -1.5),
+        ("9 - weight", -1, 9),
+    ],
+)
+@pytest.mark.parametrize("outer", ["log({})", "log({}, 10)"])
+def test_any_constant_inside_is_taken_off_again(outer, inner, sign, shift):
+    fit = lm(f"{outer.format(inner)} ~ group", PlantGrowth, scope={"k": 2})
+    logs = np.log(shift + sign * PlantGrowth["weight"]).groupby(PlantGrowth["group"]).mean()
+    means = emmeans(fit, "group", type="response")
+    np.testing.assert_allclose(means.response, sign * (np.exp(logs) - shift))
+    assert (means.lower_CL < means.response).all() and (means.response < means.upper_CL).all()
+
+
+def test_ratios_do_not_depend_on_the_base():
+    natural, other = (
+        pairs(emmeans(lm(f"{response} ~ group", PlantGrowth), "group", type="response"))
+        for response in ("log(weight)", "log(weight, 3)")
+    )
+    np.testing.assert_allclose(other[["ratio", "SE"]], natural[["ratio", "SE"]])
+
+
 def test_a_shift_may_be_written_first():
     first, last = (
         emmeans(lm(f"log({inner}) ~ spray", InsectSprays), "spray", type="response")
