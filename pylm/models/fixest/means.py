@@ -20,7 +20,7 @@ from pylm.fits.links import LINKS
 from pylm.floats import Floats
 from pylm.linalg.absorption import Absorption
 from pylm.linalg.panels import multiply
-from pylm.linalg.two_stage import regress
+from pylm.linalg.triangle import regress
 from pylm.models.fixest.covariances import covariance_of
 from pylm.models.fixest.within import FINE, within
 
