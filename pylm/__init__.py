@@ -8,6 +8,7 @@
 """
 
 import importlib as _importlib
+import sys as _sys
 import typing as _typing
 
 if _typing.TYPE_CHECKING:
@@ -24,7 +25,8 @@ else:
         public = _importlib.import_module("pylm.api")._PUBLIC
         globals().update(public, __all__=list(public))
         if name not in globals():
-            raise AttributeError(f"module 'pylm' has no attribute '{name}'")
+            missing = _importlib.import_module("pylm.api._missing").missing_name
+            raise missing(name, public, _sys._getframe(1))
         return globals()[name]
 
     def __dir__() -> list[str]:

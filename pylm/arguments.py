@@ -1,13 +1,13 @@
 """Checks of the arguments that many functions take."""
 
 import math
-import reprlib
 from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
+from pylm.argument_kinds import checked_flag as checked_flag
 from pylm.errors import ArgumentError, did_you_mean
 from pylm.floats import as_floats
 from pylm.matching import full_names
@@ -54,18 +54,12 @@ def checked_settings(name: str, given: object, known: Sequence[str]) -> dict[str
     return {names[key]: value for key, value in settings.items()}
 
 
-def checked_flag(name: str, value: object) -> bool:
-    if not isinstance(value, int | np.bool_):
-        raise ArgumentError(f"'{name}' must be True or False, not {reprlib.repr(value)}")
-    return bool(value)
-
-
 def positions_of(argument: str, chosen: Any, names: Sequence[str]) -> list[int]:
     """Places among `names`, chosen by name or by R's numbers: from 1, and negative to drop."""
     count = len(names)
     if chosen is None:
         return list(range(count))
-    picks = np.atleast_1d(chosen).tolist()
+    picks = np.atleast_1d(np.array(chosen, object)).tolist()
     if all(isinstance(pick, str) for pick in picks):
         for pick in picks:
             if pick not in names:
@@ -73,11 +67,11 @@ def positions_of(argument: str, chosen: Any, names: Sequence[str]) -> list[int]:
                     f"'{argument}': there is no '{pick}'{did_you_mean(pick, names)}"
                 )
         return [names.index(pick) for pick in picks]
-    if all(isinstance(pick, bool) for pick in picks):
+    if all(isinstance(pick, bool | np.bool_) for pick in picks):
         if len(picks) == count:
             return [position for position in range(count) if picks[position]]
-    elif all(pick in range(1, count + 1) for pick in picks):
+    elif all(isinstance(pick, Real) and pick in range(1, count + 1) for pick in picks):
         return [int(pick) - 1 for pick in picks]
-    elif all(pick in range(-count, 0) for pick in picks):
+    elif all(isinstance(pick, Real) and pick in range(-count, 0) for pick in picks):
         return [position for position in range(count) if -position - 1 not in picks]
     raise ArgumentError(f"'{argument}' must be names, or numbers from 1 to {count}, not {chosen!r}")

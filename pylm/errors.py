@@ -43,6 +43,11 @@ class ArgumentError(PylmError):
 class FieldError(PylmError, AttributeError):
     """A result has no field of that name."""
 
+    def __init__(self, message: str) -> None:
+        # With no name to go by, Python adds no guess of its own, such as lm for lmer.
+        super().__init__(message)
+        self.name = None  # type: ignore[assignment]
+
 
 class LimitError(PylmError):
     """The input is past one of the stated limits."""
@@ -110,13 +115,13 @@ def needs_memory() -> DataError:
     )
 
 
-def did_you_mean(name: str, known: Iterable[str]) -> str:
+def did_you_mean(name: object, known: Iterable[object]) -> str:
     """A clause that offers the known name of which `name` is a slip of typing, or nothing.
 
     A name that is merely similar is not offered, since taking it would change the model: not
     ``wage`` for ``lwage``, ``x1`` for ``x3``, or ``glm`` for ``glmer``.
     """
-    candidates = list(dict.fromkeys(known))
+    name, candidates = str(name), list(dict.fromkeys(map(str, known)))
     offers = [each for each in candidates if _letters(each) == _letters(name)] or [
         each
         for each in candidates

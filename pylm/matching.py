@@ -7,7 +7,9 @@ from itertools import takewhile
 from types import FrameType
 from typing import Any, NamedTuple, TypeVar, cast
 
-from pylm.errors import ArgumentError, did_you_mean
+from pylm.argument_kinds import cause_of, checked_flag, flags_of
+from pylm.errors import ArgumentError, PylmError, did_you_mean
+from pylm.tracebacks import shorten_traceback, users_frames
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
@@ -84,8 +86,42 @@ def call_matched(
     called: str,
 ) -> Any:
     """Call `function` as R would. `called` names it in messages, as in "lm()"."""
-    if _is_ordinary(function, len(arguments), *keywords):
-        return function(*arguments, **keywords)
+    for key, name, may_be_none in _flags_passed(function, len(arguments), *keywords):
+        value = arguments[key] if isinstance(key, int) else keywords[key]
+        if value is not None or not may_be_none:
+            checked_flag(name, value)
+    try:
+        if _is_ordinary(function, len(arguments), *keywords):
+            return function(*arguments, **keywords)
+        leading, named = _rearranged(function, arguments, keywords, called)
+        return function(*leading, **named)
+    except PylmError:
+        raise
+    except Exception as error:
+        given = signature_of(function).bind(arguments, keywords)
+        if not users_frames(error) and (cause := cause_of(error, function, given, called)):
+            raise cause from error
+        raise
+
+
+@lru_cache(maxsize=1024)
+def _flags_passed(
+    function: Callable[..., object], count: int, *keywords: str
+) -> list[tuple[int | str, str, bool]]:
+    """The place or keyword of each flag in a call, its name, and whether it may be None."""
+    places, matches = signature_of(function).match(count, keywords)
+    flags = flags_of(function)
+    passed: list[tuple[int | str, str]] = [*enumerate(places), *matches.items()]
+    return [(key, name, flags[name]) for key, name in passed if name in flags]
+
+
+def _rearranged(
+    function: Callable[..., object],
+    arguments: Sequence[object],
+    keywords: Mapping[str, object],
+    called: str,
+) -> tuple[list[object], dict[str, object]]:
+    """The arguments of R's call, as Python must pass them."""
     signature = signature_of(function)
     places, matches = signature.match(len(arguments), keywords)
     named = dict(zip(places, arguments, strict=False))
@@ -101,7 +137,7 @@ def call_matched(
         if name not in named and name not in signature.defaults:
             raise ArgumentError(f"{called} needs the argument '{name}'")
     leading = [named.pop(name) for name in takewhile(named.__contains__, signature.positional)]
-    return function(*leading, *rest, **named, **further)
+    return [*leading, *rest], named | further
 
 
 def _unmatched(called: str, key: str, names: Sequence[str]) -> str:
@@ -126,16 +162,17 @@ def other_form(
 
 
 def with_matching(function: F) -> F:
-    """The public form of a function. A call that Python reads as R does goes straight through."""
-
+    """The public form of a function: R's matching, and short tracebacks for pylm's errors."""
     other, applies = vars(function).get("other_form", (None, None))
+    called = f"{function.__name__}()"
 
     def public(*arguments: Any, **keywords: Any) -> Any:
-        if other and applies and applies(arguments, keywords):
-            return call_matched(other, arguments, keywords, f"{function.__name__}()")
-        if _is_ordinary(function, len(arguments), *keywords):
-            return function(*arguments, **keywords)
-        return call_matched(function, arguments, keywords, f"{function.__name__}()")
+        try:
+            form = other if other and applies and applies(arguments, keywords) else function
+            return call_matched(form, arguments, keywords, called)
+        except PylmError as error:
+            shorten_traceback(error)
+            raise
 
     public.__code__ = public.__code__.replace(co_name=function.__name__)
     return cast(F, wraps(function)(public))

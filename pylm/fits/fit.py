@@ -12,13 +12,14 @@ import pandas as pd
 
 from pylm.design.frames import Frame, ModelFrame
 from pylm.design.missing import missingness_note
-from pylm.errors import ArgumentError
+from pylm.errors import ArgumentError, FieldError, user_frame
 from pylm.fits.origin import Origin
 from pylm.fits.request import Request
 from pylm.fits.responses import numeric_response
 from pylm.fits.storage import pickled
 from pylm.fits.storage.records import MODELS
 from pylm.floats import Floats
+from pylm.habits import advice_for_fit, is_calling
 from pylm.printing.labels import named_vector
 from pylm.printing.record import Record
 from pylm.printing.row_numbers import rows_index
@@ -75,6 +76,13 @@ class Fit(Record):
             if "function" in vars(cls):
                 cls.stored_as = vars(cls).get("stored_as", cls.function)
                 MODELS[cls.stored_as] = cls
+
+    def _abbreviated(self, name: str) -> Any:
+        is_called = is_calling(user_frame()[0])
+        advice = advice_for_fit(name, is_called)
+        if advice and (is_called or not any(each.startswith(name) for each in dir(self))):
+            raise FieldError(advice)
+        return super()._abbreviated(name)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return pickled(self)

@@ -1,0 +1,35 @@
+"""Whose frames are whose, and tracebacks that show only the user's."""
+
+import sys
+from traceback import walk_tb
+from types import FrameType, TracebackType
+
+# Between the user's line and pylm's complaint there may also be frames of what pylm calls.
+_NOT_THE_USERS = sys.stdlib_module_names | {
+    *("pylm", "numpy", "pandas", "scipy", "lark", "matplotlib", "dask", "distributed")
+}
+
+
+def users_frames(error: BaseException) -> list[tuple[FrameType, int]]:
+    """The frames of the user's own functions that `error` has passed through, with their lines."""
+    return [
+        (frame, line)
+        for frame, line in walk_tb(error.__traceback__)
+        if str(frame.f_globals.get("__name__")).partition(".")[0] not in _NOT_THE_USERS
+    ]
+
+
+def shorten_traceback(error: BaseException) -> None:
+    """Leave only the user's frames. Follow this with a bare ``raise``, which adds no frame.
+
+    ``python -X dev`` keeps them all.
+    """
+    if sys.flags.dev_mode:
+        return
+    kept = None
+    for frame, line in reversed(users_frames(error)):
+        kept = TracebackType(kept, frame, frame.f_lasti, line)
+    error.__traceback__ = kept
+    cause = error.__cause__ or error.__context__
+    if cause is not None and not users_frames(cause):
+        error.__cause__ = None

@@ -1,0 +1,62 @@
+"""A `PylmError` shows the user's lines, and any other error keeps its traceback."""
+
+import subprocess
+import sys
+import traceback
+
+import pytest
+
+from pylm import PylmError, lm, optim, read_csv, summary
+from pylm.datasets import mtcars
+
+
+def functions_in(error):
+    return [frame.name for frame in traceback.extract_tb(error.__traceback__)]
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        lambda: lm("mpg ~ wieght", mtcars),
+        lambda: lm("mpg ~ (wt", mtcars),
+        lambda: lm("mpg ~ wt", mtcars, wieghts="hp"),
+        lambda: lm("mpg ~ wt", mtcars, contrasts=mtcars),
+        lambda: summary(lm("mpg ~ wt", mtcars)).pvalues,
+        lambda: read_csv("no such file.csv"),
+    ],
+)
+def test_an_error_shows_no_frame_of_pylm(slip):
+    with pytest.raises(PylmError) as caught:
+        slip()
+    assert "".join(traceback.format_exception(caught.value)).count('  File "') == 2
+    assert functions_in(caught.value)[-1] == "<lambda>"
+
+
+def test_a_slip_inside_the_users_function_shows_both_of_their_lines():
+    def objective(p):
+        return lm("mpg ~ wieght", mtcars).sigma
+
+    with pytest.raises(PylmError) as caught:
+        optim([1, 1], objective)
+    assert functions_in(caught.value)[1:] == ["objective"]
+
+
+@pytest.mark.parametrize("kind", [TypeError, KeyError, MemoryError])
+def test_the_users_own_error_keeps_its_type_and_traceback(kind):
+    def helper():
+        raise kind("mine")
+
+    def objective(p):
+        return helper()
+
+    with pytest.raises(kind, match="mine") as caught:
+        optim([1, 1], objective)
+    assert functions_in(caught.value)[-2:] == ["objective", "helper"]
+
+
+@pytest.mark.parametrize(("flags", "is_short"), [(["-qi"], True), (["-X", "dev", "-qi"], False)])
+def test_the_prompt_shows_one_frame_unless_in_development_mode(flags, is_short):
+    typed = "from pylm import *\nlm('y ~ wieght', {'y': [1], 'weight': [2]})\n"
+    shown = subprocess.run([sys.executable, *flags], input=typed, capture_output=True, text=True)
+    assert (shown.stderr.count('  File "') == 1) == is_short
+    assert "object 'wieght' not found; did you mean 'weight'?" in shown.stderr
