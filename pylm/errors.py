@@ -46,7 +46,7 @@ class FieldError(PylmError, AttributeError):
     def __init__(self, message: str) -> None:
         # With no name to go by, Python adds no guess of its own, such as lm for lmer.
         super().__init__(message)
-        self.name = None  # type: ignore[assignment]
+        self.name = None
 
 
 class LimitError(PylmError):
