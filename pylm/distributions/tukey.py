@@ -9,6 +9,8 @@ from pylm.distributions.tails import both_tails
 
 # The integral is accurate to about 1e-15, so smaller tails than this do not fix a quantile.
 _SMALLEST_TAIL = 1e-10
+# The largest of more normals than this has too narrow a peak for the integral's grid.
+_MOST_MEANS = 1e9
 
 
 @elementwise
@@ -62,4 +64,4 @@ def qtukey(
 
 
 def _is_range(nmeans: Reals, df: Reals, nranges: Reals) -> Reals:
-    return (nmeans >= 2) & (df >= 2) & (nranges >= 1) & (nmeans * nranges < np.inf)
+    return (nmeans >= 2) & (df >= 2) & (nranges >= 1) & (nmeans * nranges <= _MOST_MEANS)

@@ -5,6 +5,7 @@ R^d. Journal of Applied Probability, 29, 885-895.
 """
 
 import math
+import sys
 
 import numpy as np
 
@@ -70,7 +71,7 @@ def anneal(objective: Objective, point: Floats, control: Control) -> Outcome:
         raise FitError("non-finite value supplied by optim: control 'temp' is too small")
     if control.trace:
         print(f"sann objective function values\ninitial       value {value:f}")
-    draws, steps = _Draws(), range(1, control.maxit)
+    draws, steps = _Draws(), range(1, min(control.maxit, sys.maxsize))
     for number, start in enumerate(range(0, len(steps), control.tmax), 1):
         stage = steps[start : start + control.tmax]
         temperature = control.temp / math.log(stage[0] + _E_MINUS_ONE)

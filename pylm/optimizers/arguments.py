@@ -78,9 +78,9 @@ def read_start(par: Parameters) -> Start:
 def read_bounds(lower: Parameters, upper: Parameters, start: Start) -> Floats:
     """Two rows: the lower and the upper limit of each parameter."""
     size = len(start.values)
-    for what, names in [("lower", names_of(lower)), ("upper", names_of(upper))]:
-        # Bounds go by position, which would put these on the wrong parameters.
-        if names and start.names and names != start.names and set(names) <= set(start.names):
+    for what, given in [("lower", lower), ("upper", upper)]:
+        if start.names and _is_misplaced(given, start.names):
+            names = names_of(given)
             raise ArgumentError(f"'{what}' must name all of {start.names} in order, not {names}")
     # As in R, a missing bound is no bound.
     lows = np.fmax(one_for_each(lower, "'lower'", size), -math.inf)
@@ -91,3 +91,12 @@ def read_bounds(lower: Parameters, upper: Parameters, start: Start) -> Floats:
             f"no number lies between 'lower' ({lows[position]:g}) and 'upper' ({highs[position]:g})"
         )
     return np.array([lows, highs])
+
+
+def _is_misplaced(bounds: Parameters, parameters: list[str]) -> bool:
+    """Bounds go by position. Whether that would put named ones on the wrong parameters."""
+    names = names_of(bounds) or []
+    if len(names) < len(parameters):
+        return bool(names) and (isinstance(bounds, Mapping) or bool({*names} & {*parameters}))
+    pairs = zip(names, parameters, strict=False)
+    return any(name in parameters and name != meant for name, meant in pairs)

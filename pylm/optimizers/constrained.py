@@ -102,7 +102,7 @@ def constrOptim(
     """
     start = read_start(theta)
     start.require_finite()
-    method = method or ("BFGS" if grad else "Nelder-Mead")
+    method = method or ("Nelder-Mead" if grad is None else "BFGS")
     method = match_choice("method", method, ("Nelder-Mead", "BFGS", "CG"))
     if grad is None and method != "Nelder-Mead":
         raise ArgumentError(f"method {method} needs 'grad'")
@@ -161,6 +161,8 @@ class _Barrier:
                 f"'ui' must have a column for each of the {len(start)} parameters,"
                 " and 'ci' a value for each row of 'ui'"
             )
+        if not len(self.matrix):
+            raise ArgumentError("'ui' has no rows; without constraints, use optim()")
         self.centre_on(start)
         if not (self.weights > 0).all():
             raise ArgumentError("initial value is not in the interior of the feasible region")

@@ -48,6 +48,8 @@ class Control:
 
 
 _SCIPY_NAMES = {"maxiter": "maxit", "disp": "trace"}
+# The workspace of L-BFGS-B grows as the square of this, and SciPy indexes it with 32 bits.
+_MOST_UPDATES = 10_000
 _TYPES = {field.name: field.type for field in fields(Control)}
 _METHOD_DEFAULTS = {
     "Nelder-Mead": {"maxit": 500},
@@ -60,7 +62,8 @@ _RULES: dict[str, tuple[str, Callable[[Any], Any]]] = {
         ("fnscale parscale", "finite and not 0", lambda x: np.isfinite(x) & (x != 0)),
         ("ndeps temp step", "finite and positive", lambda x: np.isfinite(x) & (x > 0)),
         ("trace maxit REPORT factr pgtol", "finite and at least 0", lambda x: 0 <= x < math.inf),
-        ("lmm tmax", "finite and at least 1", lambda x: 1 <= x < math.inf),
+        ("tmax", "finite and at least 1", lambda x: 1 <= x < math.inf),
+        ("lmm", f"at least 1 and at most {_MOST_UPDATES}", lambda x: 1 <= x <= _MOST_UPDATES),
         ("alpha beta gamma reltol path warn_1d_NelderMead", "finite", math.isfinite),
         ("abstol", "a number", lambda x: not math.isnan(x)),
         ("type", "1, 2 or 3", lambda x: x in (1, 2, 3)),

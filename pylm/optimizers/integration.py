@@ -15,6 +15,8 @@ from pylm.optimizers.user_function import Evaluator
 from pylm.printing.numbers import format_number
 from pylm.printing.record import Record
 
+# SciPy sets aside room for all of them at the start, and counts them with 32 bits.
+_MOST_SUBDIVISIONS = 2**31 - 1
 # Words of SciPy's account of a failure, and R's message for it.
 _FAILURES = {
     "maximum number of subdivisions": "maximum number of subdivisions reached",
@@ -104,7 +106,7 @@ def integrate(
         raise ArgumentError(
             "invalid parameter values: 'rel_tol' is too small for an 'abs_tol' of 0"
         )
-    most = checked_whole("subdivisions", subdivisions, 1)
+    most = checked_whole("subdivisions", subdivisions, 1, _MOST_SUBDIVISIONS)
     stops = checked_flag("stop_on_error", stop_on_error)
     with propagating_nan():
         integrand = _Integrand(f, extra)

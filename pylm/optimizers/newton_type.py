@@ -1,23 +1,16 @@
 """How `nlm` and `nlminb` set up the checked search on a user's functions, and run it."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Mapping
 
 import numpy as np
 
 from pylm.errors import ArgumentError, FitError
 from pylm.floats import Floats
-from pylm.optimizers.arguments import (
-    Parameters,
-    Start,
-    UserFunction,
-    one_for_each,
-)
+from pylm.optimizers.arguments import Parameters, Start, UserFunction, one_for_each
 from pylm.optimizers.checked_search import CheckedSearch, Ending, first_steps
-from pylm.optimizers.named import with_names
 from pylm.optimizers.restarts import best_ending
 from pylm.optimizers.surface import Derivative, Surface
-from pylm.optimizers.user_function import Evaluator
+from pylm.optimizers.user_function import evaluator_of
 
 
 def run_search(search: CheckedSearch, start: Floats) -> Ending:
@@ -44,15 +37,6 @@ def read_sizes(name: str, given: Parameters, start: Start) -> Floats:
     if not (np.isfinite(sizes).all() and sizes.all()):
         raise ArgumentError(f"'{name}' must be finite and not 0")
     return sizes
-
-
-def evaluator_of(
-    function: Any, what: str, extra: Mapping[str, object], start: Start, is_vector: bool = False
-) -> Evaluator:
-    names = tuple(start.names or ())
-    fresh: Callable[[Floats], Floats] = np.ndarray.copy
-    argument_at = (lambda par: with_names(par.copy(), names)) if names else fresh
-    return Evaluator(function, what, extra, argument_at, is_vector)
 
 
 def surface_of(

@@ -10,8 +10,7 @@ from pylm.errors import ArgumentError, FitError
 from pylm.floats import Floats
 from pylm.optimizers.arguments import Start, UserFunction
 from pylm.optimizers.control import Control
-from pylm.optimizers.named import with_names
-from pylm.optimizers.user_function import Evaluator
+from pylm.optimizers.user_function import evaluator_of
 
 # What the methods that use no gradient take a non-finite value to be.
 BARRIER = 1e35
@@ -48,12 +47,10 @@ class Objective:
         self.scaled_bounds = None if bounds is None else np.sort(bounds / self.parscale, axis=0)
         self.iterates: list[Floats] | None = [] if control.path else None
         self._rescales = bool((self.parscale != 1).any())
-        # Scaling there and back can round a parameter to just outside its bound.
-        copy: UserFunction = np.ndarray.copy if bounds is None else lambda par: par.clip(*bounds)
-        labels = tuple(start.names or ())
-        argument_at = (lambda par: with_names(copy(par), labels)) if labels else copy
-        self.fn = Evaluator(fn, "'fn'", extra, argument_at)
-        self.gr = None if gr is None else Evaluator(gr, "'gr'", extra, argument_at, is_vector=True)
+        self.fn = evaluator_of(fn, "'fn'", extra, start, bounds)
+        self.gr = None
+        if gr is not None:
+            self.gr = evaluator_of(gr, "'gr'", extra, start, bounds, is_vector=True)
 
     def value(self, point: Floats) -> float:
         self.evaluations += 1

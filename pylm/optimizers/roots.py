@@ -30,7 +30,7 @@ def find_root(
 ) -> float:
     """Where `function` changes sign between `lower` and `upper`, to within `tol`."""
     at_lower, at_upper = function(lower), function(upper)
-    if not at_lower * at_upper <= 0:
+    if not (at_lower <= 0 <= at_upper or at_upper <= 0 <= at_lower):
         raise FitError(f"there is no solution between {lower:g} and {upper:g}")
     return narrow(function, lower, upper, at_lower, at_upper, tol).root
 

@@ -24,9 +24,10 @@ from pylm.optimizers.arguments import (
     read_start,
 )
 from pylm.optimizers.checked_search import CheckedSearch, Ending, first_steps, probing
-from pylm.optimizers.newton_type import evaluator_of, read_sizes, run_search, surface_of
+from pylm.optimizers.newton_type import read_sizes, run_search, surface_of
 from pylm.optimizers.result import ListResult
 from pylm.optimizers.surface import Surface
+from pylm.optimizers.user_function import evaluator_of
 from pylm.printing.vectors import format_vector
 
 _NLM_NAMES = ("'f'", "the gradient of 'f'", "the Hessian of 'f'")
@@ -130,8 +131,9 @@ def nlm(
         raise ArgumentError("nlm() has no 'ndigit' in pylm, which finds its own differences")
     start = read_start(p)
     sizes = read_sizes("typsize", 1.0 if typsize is None else typsize, start)
-    longest = stepmax or 1000 * max(1, float(np.linalg.norm(start.values / sizes)))
-    longest, fscale = checked_positive("stepmax", longest), checked_positive("fscale", fscale)
+    if stepmax is None:
+        stepmax = 1000 * max(1, float(np.linalg.norm(start.values / sizes)))
+    longest, fscale = checked_positive("stepmax", stepmax), checked_positive("fscale", fscale)
     gradtol, steptol = checked_number("gradtol", gradtol), checked_number("steptol", steptol)
     level = checked_whole("print_level", print_level, 0, 2)
     most = math.inf if iterlim is None else checked_whole("iterlim", iterlim, 1)
@@ -177,6 +179,8 @@ def _parts(f: UserFunction, extra: Mapping[str, object], start: Start) -> list[U
         def taken(*arguments: Any, **keywords: Any) -> Any:
             nonlocal count
             result = f(*arguments, **keywords)
+            if isinstance(result, tuple) and len(result) <= place:
+                raise ArgumentError(f"'f' returned a tuple that is too short: {result}")
             count = count or (len(result) if isinstance(result, tuple) else 1)
             return result[place] if isinstance(result, tuple) else result
 

@@ -13,9 +13,11 @@ import numpy as np
 
 from pylm.arguments import one_number
 from pylm.errors import ArgumentError, FitError
+from pylm.floats import Floats
 from pylm.optimizers import missing_values
-from pylm.optimizers.arguments import UserFunction, as_vector
+from pylm.optimizers.arguments import Start, UserFunction, as_vector
 from pylm.optimizers.float_errors import is_float_error, repeat_without_raising
+from pylm.optimizers.named import with_names
 
 
 class Evaluator:
@@ -98,6 +100,30 @@ class Evaluator:
             return point * math.nan if self._is_vector else math.nan
 
 
+def evaluator_of(
+    function: Any,
+    what: str,
+    extra: Mapping[str, object],
+    start: Start,
+    bounds: Floats | None = None,
+    is_vector: bool = False,
+) -> Evaluator:
+    """For a function of a vector of parameters, which gets a copy with the names of `start`."""
+    # Scaling there and back can round a parameter to just outside its bound.
+    copy: UserFunction = np.ndarray.copy if bounds is None else lambda par: par.clip(*bounds)
+    names = tuple(start.names or ())
+    argument_at = (lambda par: with_names(copy(par), names)) if names else copy
+    return Evaluator(function, what, extra, argument_at, is_vector)
+
+
+def parameters_of(function: UserFunction) -> list[inspect.Parameter]:
+    """Those of its signature. Some compiled functions have none."""
+    try:
+        return list(inspect.signature(function).parameters.values())
+    except ValueError:
+        return []
+
+
 def _real(result: Any) -> Any:
     """Floats for Python's other numbers, such as fractions. What is no number stays as it is."""
     with contextlib.suppress(TypeError, ValueError):
@@ -120,10 +146,7 @@ def _bind(function: UserFunction, what: str, extra: Mapping[str, object]) -> Use
         raise ArgumentError(f"{what} must be a function, not {reprlib.repr(function)}")
     if not extra:
         return function
-    try:
-        arguments = list(inspect.signature(function).parameters.values())
-    except ValueError:  # Some compiled functions have no signature.
-        arguments = []
+    arguments = parameters_of(function)
     if arguments and not any(each.kind is each.VAR_KEYWORD for each in arguments):
         for name in extra.keys() - {each.name for each in arguments}:
             raise ArgumentError(

@@ -131,7 +131,7 @@ def _shuffle(uniform: NextUniform, n: int, size: int) -> Integers:
 
 def _shrinking_slots(stream: Stream, n: int, size: int) -> Integers:
     """The slots that `_shuffle` would pick: the first below n, the next below n − 1, and so on."""
-    parts = []
+    slots = np.empty(size, np.int64)
     while size:
         bits = _bits_for(n)
         wanted = min(size, n - 2**bits // 2, BLOCK // 2)
@@ -143,9 +143,9 @@ def _shrinking_slots(stream: Stream, n: int, size: int) -> Integers:
             guess, keep = keep, candidates + keep.cumsum() - keep < n
         kept = np.flatnonzero(keep)[:wanted]
         _advance(stream, bits, candidates, kept, wanted)
-        parts.append(candidates[kept])
+        slots[-size:][: len(kept)] = candidates[kept]
         n, size = n - len(kept), size - len(kept)
-    return np.concatenate(parts)
+    return slots
 
 
 def _items_in_slots(slots: Integers, n: int) -> Integers:

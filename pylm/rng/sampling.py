@@ -78,6 +78,8 @@ def sample(
     positions = _positions(n, count, checked_flag("replace", replace), prob)
     if isinstance(population, list):
         drawn: Any = [population[at] for at in positions]
+    elif isinstance(population, range):
+        drawn = population.start + population.step * positions
     else:
         drawn = population[positions] if last is None else positions + 1
     if size is None or count != 1:
@@ -98,7 +100,9 @@ def _as_vector(x: Any) -> Any:
     if isinstance(getattr(x, "dtype", None), pd.CategoricalDtype):
         return pd.Categorical(x)
     if isinstance(x, range):
-        return np.arange(x.start, x.stop, x.step)
+        if max(abs(x.start), abs(x.stop)) > _LARGEST_POPULATION:
+            raise LimitError(f"cannot sample from a range that passes {_LARGEST_POPULATION:g}")
+        return x if len(x) > 1 else np.array(x, np.int64)
     if isinstance(x, list | tuple):
         is_vector = pd.api.types.infer_dtype(x, skipna=False) in _VECTOR_KINDS
         return np.array(x) if is_vector else list(x)
@@ -151,5 +155,9 @@ def _as_probabilities(prob: ArrayLike, n: int, positive: int) -> Floats:
     if np.count_nonzero(weights) < positive:
         raise ArgumentError("too few positive probabilities in 'prob'")
     # Added in order, as R adds them: the last bit can decide the layout of the alias table.
-    shares: Floats = weights / weights.cumsum()[-1]
+    with np.errstate(over="ignore"):
+        total = weights.cumsum()[-1]
+    if total == np.inf:
+        raise LimitError("the sum of 'prob' overflows; divide it by its largest value")
+    shares: Floats = weights / total
     return shares

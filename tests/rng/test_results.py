@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pylm.errors import PylmWarning
+from pylm.errors import LimitError, PylmWarning
 from pylm.rng.counts import rbinom, rpois
 from pylm.rng.generators import rexp, rnorm, runif
 from pylm.rng.sampling import sample
@@ -56,6 +56,18 @@ def test_items_come_back_as_they_were(items):
 def test_a_permutation_has_each_number_once(n):
     set_seed(n)
     np.testing.assert_array_equal(np.sort(sample(n)), np.arange(1, n + 1))
+
+
+def test_a_long_range_is_not_written_out():
+    set_seed(1)
+    expected = 5 + 3 * (sample(10**12, 4) - 1)
+    set_seed(1)
+    np.testing.assert_array_equal(sample(range(5, 3 * 10**12 + 5, 3), 4), expected)
+
+
+def test_weights_whose_sum_overflows_are_refused():
+    with pytest.raises(LimitError, match="overflows"):
+        sample(3, prob=[1e308] * 3)
 
 
 def test_weights_are_left_alone():

@@ -21,6 +21,7 @@ from pylm.models.mle.named_distributions import NAMED, Named
 from pylm.models.mle.parameters import Likelihood, r_spelling
 from pylm.models.mle.search import Maximum, maximise
 from pylm.optimizers.arguments import UserFunction, names_of
+from pylm.optimizers.user_function import parameters_of
 from pylm.printing.labels import named_vector
 from pylm.printing.matrices import layout_matrix
 from pylm.printing.numbers import format_numbers
@@ -101,7 +102,8 @@ def fitdistr(
     if not has_options and (solved := _in_closed_form(named, sample)):
         names, found = solved
     else:
-        starts = _starts(named, sample, {} if start is None else dict(start.items()), held)
+        given_starts = {} if start is None else {str(name): each for name, each in start.items()}
+        starts = _starts(named, sample, given_starts, held)
         minuslogl = _minus_log_likelihood(named.density, sample, list(starts), held)
         arguments = {"minuslogl": minuslogl, "start": starts, "fixed": None}
         likelihood = Likelihood(arguments | {"lower": lower, "upper": upper})
@@ -162,11 +164,11 @@ def _minus_log_likelihood(
     density: UserFunction, sample: Floats, names: list[str], held: Mapping[str, Any]
 ) -> Callable[..., Any]:
     """A function for `mle`'s search, whose signature has the `names`."""
-    parameters = list(inspect.signature(density).parameters.values())[1:]
+    parameters = parameters_of(density)[1:]
     known = {r_spelling(each.name): each.name for each in parameters}
     is_open = any(each.kind is each.VAR_KEYWORD for each in parameters)
     for name in (*names, *held):
-        if r_spelling(name) not in known and not is_open:
+        if r_spelling(name) not in known and not (is_open and name.isidentifier()):
             raise ArgumentError(f"the density has no argument '{name}'{did_you_mean(name, known)}")
     keywords = [known.get(r_spelling(name), name) for name in names]
     fixed = {known.get(r_spelling(name), name): value for name, value in held.items()}
@@ -183,7 +185,7 @@ def _minus_log_likelihood(
             raise ArgumentError("the density must give one value for each value of 'x'")
         return -np.asarray(densities if gives_logs else np.log(densities)).sum()
 
-    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    kind = inspect.Parameter.POSITIONAL_ONLY
     signature = inspect.Signature([inspect.Parameter(name, kind) for name in keywords])
     vars(minuslogl)["__signature__"] = signature
     return minuslogl

@@ -165,7 +165,7 @@ class MaximumLikelihood(LikelihoodFit):
 
     @property
     def method(self) -> str:
-        return self.origin.arguments["method"] or "BFGS"
+        return self.origin.arguments["method"] or Likelihood(self.origin.arguments).default_method
 
     @property
     def details(self) -> OptimResult[pd.Series[float]]:

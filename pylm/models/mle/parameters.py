@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import keyword
 import math
 import reprlib
@@ -17,7 +16,7 @@ from pylm.errors import ArgumentError, did_you_mean
 from pylm.floats import Floats, numeric_argument
 from pylm.optimizers.arguments import Start, UserFunction, names_of, read_bounds
 from pylm.optimizers.named import with_names
-from pylm.optimizers.user_function import Evaluator
+from pylm.optimizers.user_function import Evaluator, parameters_of
 
 _LONGEST_DEFAULT = 20
 
@@ -74,6 +73,11 @@ class Likelihood:
             raise ArgumentError(f"the fixed value of '{name}' is outside its bounds")
         self.start = inside
 
+    @property
+    def default_method(self) -> str:
+        """The method of `optim` that R's ``mle`` would choose."""
+        return "L-BFGS-B" if np.isfinite(self.bounds).any() else "BFGS"
+
     def evaluator(self) -> Evaluator:
         """`minuslogl` as a function of the vector of all the parameters."""
         function, arguments = self.function, self.arguments
@@ -107,7 +111,7 @@ class Likelihood:
         arguments, end = [], 0
         for name, default in self.defaults.items():
             given = [each[r_spelling(name)] for each in (starts, held) if r_spelling(name) in each]
-            if not given and _looks_like_data(default):
+            if not given and _looks_like_data(name, default):
                 raise ArgumentError(
                     f"'{name}' would be estimated, since every argument of 'minuslogl' is a"
                     " parameter; if it is not one, put it after a * in the signature, and if it"
@@ -167,11 +171,12 @@ def _by_name(given: Any) -> dict[str, Any]:
     return {r_spelling(name): value for name, value in given.items() if value is not None}
 
 
-def _looks_like_data(default: Any) -> bool:
+def _looks_like_data(name: str, default: Any) -> bool:
     """Python's idiom ``x=x`` binds a sample or a setting to a function as a default."""
     if isinstance(default, bool | str | pd.DataFrame):
         return True
-    return np.size(default) > _LONGEST_DEFAULT and len(pd.unique(np.ravel(default))) > 1
+    values = np.empty(0) if default is None else _numbers(name, default).ravel()
+    return len(values) > _LONGEST_DEFAULT and len(pd.unique(values)) > 1
 
 
 def _numbers(name: str, value: Any) -> Floats:
@@ -183,7 +188,7 @@ def _defaults(function: UserFunction) -> dict[str, Any]:
     if not callable(function):
         raise ArgumentError(f"'minuslogl' must be a function, not {reprlib.repr(function)}")
     defaults = {}
-    for each in inspect.signature(function).parameters.values():
+    for each in parameters_of(function):
         if each.kind <= each.POSITIONAL_OR_KEYWORD:
             defaults[each.name] = None if each.default is each.empty else each.default
         elif each.kind is each.KEYWORD_ONLY and each.default is each.empty:

@@ -69,7 +69,7 @@ def _check_start(likelihood: Likelihood) -> None:
 
 def _after_optim(likelihood: Likelihood, method: str | None, control: Any) -> Floats:
     start, bounds = likelihood.start[likelihood.free], likelihood.bounds[:, likelihood.free]
-    method = method or ("L-BFGS-B" if np.isfinite(bounds).any() else "BFGS")
+    method = method or likelihood.default_method
     with held_warnings(), np.errstate(all="ignore"):
         if read_control(control, len(start)).fnscale < 0:
             raise ArgumentError("'minuslogl' is always minimised, so 'fnscale' must be positive")

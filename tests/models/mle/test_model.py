@@ -184,12 +184,22 @@ def test_a_table_of_likelihoods_has_no_row_of_responses(fit):
     assert "Response" not in pylm.model_table(fit)
 
 
+def test_the_method_is_the_one_that_r_names():
+    assert mle(lambda m=0: (m - 1) ** 2).method == "BFGS"
+    assert mle(lambda m=0: (m - 1) ** 2, lower=-1).method == "L-BFGS-B"
+
+
 BAD_CALLS = {
     "'fnscale'": lambda: mle(line, control={"fnscale": "a"}),
     "two parameters would be called 'b1'": lambda: mle(lambda b=(0, 0), b1=1: line(*b, b1)),
     "'fixed' has 'b.z'": lambda: mle(named_line, fixed={"b": {"z": 1}}),
     r"'fixed\$b' has 1 values": lambda: mle(lambda b=(0, 0): line(*b), fixed={"b": 1}),
     "start of 'b' has none": lambda: mle(lambda b=(0, 0): line(*b), lower={"b": {"slope": 0}}),
+    "named argument for each": lambda: mle(max, [1]),
+    "non-numeric argument 'a'": lambda: mle(lambda a=((1,), (1, 2)): 0),
+    "no argument 'a'": lambda: fitdistr(SPEED, max, {"a": 1}),
+    "no argument 'a b'": lambda: fitdistr(SPEED, lambda x, **named: x, {"a b": 1}),
+    "no argument '1'": lambda: fitdistr(SPEED, pylm.dnorm, {"mean": 9, 1: 2}),
     "choose one column": lambda: fitdistr(cars, "normal"),
     "nothing to estimate": lambda: fitdistr(SPEED, "gamma", shape=2, rate=1),
     "one value for each": lambda: fitdistr(SPEED, lambda x, m: pylm.dnorm(x, m).sum(), {"m": 9}),
