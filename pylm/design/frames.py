@@ -282,10 +282,12 @@ def build_frame(
     `environment` looks names up in the `header` of `data`. `arguments` may have "subset", "weights"
     and "offset". `learned` has the plans of the variables that keep what an earlier fit learned.
     """
+    environment.response = terms.variables[0] if terms.has_response else None
     variables = {
         label: _variable(variable, environment, (learned or {}).get(label))
         for label, variable in zip(terms.labels, terms.variables, strict=True)
     }
+    environment.response = None  # A subset may well mean the response.
     for label, name in ROW_ARGUMENTS.items():
         if (argument := arguments.get(name)) is not None:
             variables[label] = evaluate_argument(name, argument, environment)

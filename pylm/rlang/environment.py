@@ -11,11 +11,12 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from pylm.errors import FormulaError, did_you_mean
+from pylm.errors import FormulaError
 from pylm.printing.labels import label_texts
 from pylm.printing.named import in_step
 from pylm.printing.pairing import Unlabelled
 from pylm.printing.record import Record
+from pylm.rlang.hints import function_hint, variable_hint
 from pylm.rlang.plans import Plan
 from pylm.rlang.python_data.arrays import holds_integers, is_data, snapshot, to_array
 from pylm.rlang.python_data.columns import to_value
@@ -26,6 +27,7 @@ from pylm.rlang.values.kinds import Value, logical, text
 from pylm.rlang.values.strptime import MONTHS
 from pylm.rlang.values.whole import Column
 from pylm.syntax.namespaces import ABSENT, Namespace, Unreadable, lasting
+from pylm.syntax.tree import Expr
 
 CONSTANTS: dict[str, Value] = {
     "pi": np.array([np.pi]),
@@ -36,11 +38,6 @@ CONSTANTS: dict[str, Value] = {
     "month.name": text(MONTHS),
     "month.abb": text(month[:3] for month in MONTHS),
 }
-_PYTHON_CONSTANTS = {"True": "TRUE", "False": "FALSE", "None": "NULL", "nan": "NA", "inf": "Inf"}
-LAG_ADVICE = (
-    "; R's lag() moves a time series' dates but not its values, so in a formula it does nothing."
-    " Make the lagged variable a column, with .shift()"
-)
 
 
 class Environment:
@@ -65,6 +62,8 @@ class Environment:
         self.captured: dict[str, object] = {}
         self.homes: dict[str, Namespace] = {}
         self.columns_used: set[str] = set()
+        #: The response of the formula, if it is known. It is never offered for another name.
+        self.response: Expr | None = None
         self._indexes: dict[int, pd.Index[Any]] = {}
         self._first_vectors: dict[int, pd.Series[Any]] = {}
         if table is not None and table.is_labelled:
@@ -136,7 +135,8 @@ class Environment:
             if name in FUNCTIONS and not (found and is_own_code(found, self._caller.caller)):
                 return None
             if not may_be_called(spellings[-1], found):
-                raise FormulaError(f"could not find function '{name}'{self._function_advice(name)}")
+                hint = function_hint(name, self._caller)
+                raise FormulaError(f"could not find function '{name}'{hint}")
         self.captured[key] = found
         return cast("Callable[..., object]", found)
 
@@ -180,28 +180,7 @@ class Environment:
         return value
 
     def _advice(self, name: str) -> str:
-        if name in _PYTHON_CONSTANTS:
-            return f"; in a formula, write {_PYTHON_CONSTANTS[name]}"
-        columns = () if self.table is None else self.table.names
-        own = (key for key, thing in self._caller.items() if is_data(thing) and not is_table(thing))
-        if self.table is not None and self.table.is_excerpt:
-            return "; a stored fit keeps only the columns that it used, so pass data= again"
-        if hint := did_you_mean(name, columns) or did_you_mean(name, own):
-            return hint
-        for key, thing in self._caller.items() if self.table is None else ():
-            if isinstance(thing, pd.DataFrame) and name in thing.columns:
-                return f"; did you mean to pass data={key}?"
-        return ""
-
-    def _function_advice(self, name: str) -> str:
-        if name == "lag":
-            return LAG_ADVICE
-        module, _, attribute = name.rpartition(".")
-        if module in ("np", "numpy", "math") and attribute in FUNCTIONS:
-            return f"; did you mean '{attribute}'?"
-        own = (key for key, thing in self._caller.items() if callable(thing))
-        known = (key for key in FUNCTIONS if key[0].isalpha() and " " not in key)
-        return did_you_mean(name, known) or did_you_mean(name, set(own) - {name})
+        return variable_hint(name, self.table, self._caller, self.response)
 
 
 def _may_be_function(thing: object) -> bool:

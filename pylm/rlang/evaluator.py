@@ -9,10 +9,11 @@ import numpy as np
 import pylm.rlang.functions  # noqa: F401  (fills the registry)
 from pylm.errors import DataError, FormulaError, LimitError, PylmError, did_you_mean
 from pylm.rlang.callers import call_python
-from pylm.rlang.environment import LAG_ADVICE, Environment
+from pylm.rlang.environment import Environment
+from pylm.rlang.hints import function_hint
 from pylm.rlang.indexing import ABOUT_FRAMES, Frame, dollar, index
 from pylm.rlang.operands import Operand, Site, constant, looked_up, quote, within
-from pylm.rlang.plans import Known, Leaf, Lookup, Operation, Plan, Refused, flatten, fold
+from pylm.rlang.plans import Apply, Known, Leaf, Lookup, Operation, Plan, Refused, flatten, fold
 from pylm.rlang.python_data.tables import Table
 from pylm.rlang.registry import FUNCTIONS, Parameter, RFunction, match_arguments, rowwise
 from pylm.rlang.values.coercion import as_logical, as_text, conform, strings_of
@@ -31,7 +32,7 @@ _KEYWORDS: dict[str, Value | None] = {
 }
 _PART_ADVICE = "; to predict, name the columns alone in the formula and fit with data="
 _PACKAGES = ("base", "stats", "splines", "utils")
-_MAKING_FACTORS = ("factor", "as.factor", "ordered", "as.ordered")
+_MAKING_FACTORS = ("factor", "as.factor", "ordered", "as.ordered", "addNA", "reorder")
 
 
 class Evaluated(NamedTuple):
@@ -231,14 +232,18 @@ def _call(expr: tree.Call, environment: Environment) -> Operand:
             operand = _labelled_as_integers(site, operand, operand)
         operands.append(operand)
     result = site.call(function, operands, [argument for argument, _ in given], parameters)
-    if function.name in _MAKING_FACTORS and len(operands) == 1:
-        return _labelled_as_integers(site, operands[0], result)
+    if function.name in _MAKING_FACTORS:
+        by_name = {each.name: operand for each, operand in zip(parameters, operands, strict=True)}
+        if by_name.keys().isdisjoint(("levels", "labels")):
+            return _labelled_as_integers(site, by_name["x"], result)
     return result
 
 
 def _labelled_as_integers(site: Site, source: Operand, result: Operand) -> Operand:
-    """Label `result` as R labels integers, 100000 and not 1e+05, if `source` is such a column."""
+    """Label `result` as R labels integers, 100000 and not 1e+05, if `source` holds integers."""
     numbers, plan, _ = source
+    if isinstance(plan, Apply) and plan.function == "<integer>":
+        return site.rowwise(FUNCTIONS["<integer labels>"], [result], {})
     if not isinstance(plan, Lookup) or not isinstance(numbers, np.ndarray):
         return result
     if not site.environment.holds_integers(plan.name):
@@ -255,8 +260,7 @@ def _r_function(expr: tree.Call) -> RFunction:
     name = expr.function
     if expr.package not in (None, *_PACKAGES) or name not in FUNCTIONS or name.startswith("<"):
         prefix = f"{expr.package}::" if expr.package else ""
-        advice = LAG_ADVICE if name == "lag" else ""
-        raise FormulaError(f"could not find function '{prefix}{name}'{advice}")
+        raise FormulaError(f"could not find function '{prefix}{name}'{function_hint(name)}")
     return FUNCTIONS[name]
 
 
@@ -280,6 +284,11 @@ def _function_name(
     if parameter.name in ("contr", "FUN") and isinstance(expr, tree.Name | tree.Qualified):
         is_short = parameter.name == "contr" and f"contr.{expr.name}" in FUNCTIONS
         if is_short or (expr.name in FUNCTIONS and not environment.has(expr.name)):
+            if not is_short and isinstance(expr, tree.Name) and environment.function(expr.name):
+                raise FormulaError(
+                    f"'{expr.name}' is a function of your own, but only R's can be an argument;"
+                    f" for R's, write base::{expr.name}"
+                )
             return constant(text([expr.name]))
     return None
 

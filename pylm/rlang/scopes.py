@@ -12,9 +12,10 @@ from typing import NamedTuple
 from pylm.errors import FormulaError
 from pylm.rlang.python_data.tables import same_data
 from pylm.syntax.closures import has_variable, module_nestings, stack
-from pylm.syntax.formulas import Formula
+from pylm.syntax.formulas import Formula, formula_text
 from pylm.syntax.namespaces import ABSENT, Namespace, Unreadable, namespaces, value_in
-from pylm.syntax.terms import Terms
+from pylm.syntax.parser import parse
+from pylm.syntax.terms import Terms, variable_names
 
 _LIBRARY_FOLDERS = (
     os.path.dirname(os.__file__) + os.sep,
@@ -59,6 +60,12 @@ class Scope:
             if isinstance(text, str) and name in text and text not in self.caller.f_code.co_consts:
                 found = _agreed_with_writer(name, text, found, self.caller, accept)
         return found
+
+    def names_beside(self, name: str) -> set[str]:
+        """The variables that are written in the same formulas as `name`."""
+        texts = [formula_text(each) for each in self._formulas if isinstance(each, str | Formula)]
+        written = [variable_names(parse(text)) for text in texts if name in text]
+        return {other for names in written if name in names for other in names}
 
     def items(self) -> Iterator[tuple[str, object]]:
         """The caller's names and their values, for the suggestions in error messages."""

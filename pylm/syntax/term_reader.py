@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from pylm.errors import DataError, FormulaError
+from pylm.errors import DataError, FormulaError, left_to
 from pylm.syntax import algebra
 from pylm.syntax.algebra import TermSet
 from pylm.syntax.deparse import coefficient_label, deparse
@@ -170,8 +170,9 @@ def _check_variable(expr: Expr) -> None:
             )
         case Chain((*_, group), ("|" | "||", *_)) if not _is_condition(group):
             raise FormulaError(
-                f"random effects are not supported: ({excerpt(expr)}). For fixed effects after a"
-                " '|', use feols(); for instruments, ivreg(); and for a logical 'or', I()"
+                f"random effects are not supported: ({excerpt(expr)}){left_to('lmer')}. For fixed"
+                " effects after a '|', use feols(); for instruments, ivreg(); and for a logical"
+                " 'or', I()"
             )
         case Call("Error"):
             raise FormulaError(

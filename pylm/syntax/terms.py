@@ -28,6 +28,7 @@ from pylm.syntax.tree import (
     Name,
     Paren,
     Unary,
+    children,
     join,
     map_children,
     walk,
@@ -154,7 +155,20 @@ def terms_of(
 ) -> Terms:
     """As `expand`, for the text of a formula. Recent results are cached."""
     terms = _remembered_terms(text, columns if "." in text else None, specials, current().scipen)
+    if "**" in text:
+        _warn_of_idle_powers(sides(parse(text))[1])
     return _without_response_term(terms)
+
+
+def _warn_of_idle_powers(right: Expr) -> None:
+    """R takes ``x^2`` for x without a word, but whoever writes Python's ``**`` means a square."""
+    match right:
+        case Chain((base, _), ("^",)) if not is_algebra(base) and base != DOT:
+            power = excerpt(right)
+            warn(f"in a formula, {power} is just {excerpt(base)}; for a power, write I({power})")
+        case _ if is_algebra(right):
+            for child in children(right):
+                _warn_of_idle_powers(child)
 
 
 @lru_cache(maxsize=256)

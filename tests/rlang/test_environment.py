@@ -64,26 +64,6 @@ def test_python_is_out_of_reach(expression):
 
 
 @pytest.mark.parametrize(
-    ("expression", "advice"),
-    [
-        ("Weight", "did you mean 'weight'"),
-        ("knot", "did you mean 'knots'"),
-        ("True", "write TRUE"),
-        ("lag(weight)", "does nothing.*shift"),
-        ("stats::lag(weight)", "does nothing.*shift"),
-        ("get(1)", "name of one variable"),
-        ("get('height')", "'height' not found"),
-        ("np.log(weight)", "did you mean 'log'"),
-        ("sqr(weight)", "did you mean 'sqrt'"),
-    ],
-)
-def test_an_unknown_name_gets_advice(expression, advice):
-    data = pd.DataFrame({"weight": [1, 2]})
-    with pytest.raises(FormulaError, match=advice):
-        run(expression, data, knots=[1, 2])
-
-
-@pytest.mark.parametrize(
     "index", [["b", "a", "a"], [2, 0, 1], pd.MultiIndex.from_tuples([(1, 2), (1, 1), (0, 0)])]
 )
 def test_a_series_must_have_the_datas_index(index):
@@ -113,3 +93,9 @@ def test_an_adopted_array_is_a_copy():
     adopted = Environment(as_table({"x": [1, 2]})).adopt(weights, "weights")
     weights[0] = 5
     assert cells(adopted) == [1, 1]
+
+
+def test_the_callers_own_function_is_not_taken_for_rs_as_an_argument():
+    with pytest.raises(FormulaError, match="'mean' is a function of your own"):
+        run("ave(1:3, FUN = mean)", mean=lambda x: x.max())
+    assert cells(run("ave(1:3, FUN = base::mean)", mean=lambda x: x.max()).value) == [2, 2, 2]
