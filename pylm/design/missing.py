@@ -1,10 +1,11 @@
 """What to do with incomplete rows: R's ``na.action`` functions."""
 
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
+import numpy as np
 import pandas as pd
 
-from pylm.errors import DataError, match_choice
+from pylm.errors import ArgumentError, DataError, match_choice
 from pylm.printing.text import counted
 from pylm.settings import NA_ACTIONS, current
 
@@ -16,12 +17,12 @@ def na_omit(data: Data) -> Data:
 
     Parameters
     ----------
-    data : DataFrame or Series
+    data : DataFrame, Series or ndarray
         The rows to check.
 
     Returns
     -------
-    DataFrame or Series
+    DataFrame, Series or ndarray
         The rows that have no missing value.
 
     Examples
@@ -29,7 +30,10 @@ def na_omit(data: Data) -> Data:
     >>> len(na_omit(airquality))
     111
     """
-    return data.dropna()  # type: ignore[return-value]
+    if hasattr(data, "dropna"):
+        return cast(Data, data.dropna())
+    incomplete = _gaps(data).to_numpy().any(axis=1)
+    return cast(Data, np.asarray(data)[~incomplete])
 
 
 def na_exclude(data: Data) -> Data:
@@ -37,12 +41,12 @@ def na_exclude(data: Data) -> Data:
 
     Parameters
     ----------
-    data : DataFrame or Series
+    data : DataFrame, Series or ndarray
         The rows to check.
 
     Returns
     -------
-    DataFrame or Series
+    DataFrame, Series or ndarray
         The rows that have no missing value.
 
     Examples
@@ -58,12 +62,12 @@ def na_fail(data: Data) -> Data:
 
     Parameters
     ----------
-    data : DataFrame or Series
+    data : DataFrame, Series or ndarray
         The rows to check.
 
     Returns
     -------
-    DataFrame or Series
+    DataFrame, Series or ndarray
         `data`, if it is complete. Otherwise a `DataError` names an incomplete column.
 
     Examples
@@ -71,7 +75,7 @@ def na_fail(data: Data) -> Data:
     >>> len(na_fail(cars))
     50
     """
-    gaps = pd.DataFrame(data).isna().any()
+    gaps = _gaps(data).any()
     if gaps.any():
         raise missing_values_error(str(gaps.idxmax()))
     return data
@@ -82,12 +86,12 @@ def na_pass(data: Data) -> Data:
 
     Parameters
     ----------
-    data : DataFrame or Series
+    data : DataFrame, Series or ndarray
         Any rows.
 
     Returns
     -------
-    DataFrame or Series
+    DataFrame, Series or ndarray
         `data`, unchanged.
 
     Examples
@@ -96,6 +100,15 @@ def na_pass(data: Data) -> Data:
     153
     """
     return data
+
+
+def _gaps(data: Any) -> pd.DataFrame:
+    """Which cells are missing."""
+    if not isinstance(data, pd.DataFrame | pd.Series | pd.Categorical | np.ndarray):
+        raise ArgumentError(f"'data' must be a frame or an array, not {type(data).__name__}")
+    if data.ndim not in (1, 2):
+        raise ArgumentError(f"'data' must have one or two dimensions, not {data.ndim}")
+    return pd.DataFrame(data).isna()
 
 
 def missing_values_error(variable: str, na_action: str = "na.fail") -> DataError:

@@ -8,6 +8,7 @@ import pandas as pd
 from pylm.errors import ArgumentError
 from pylm.floats import Floats
 from pylm.printing.labels import row_labels
+from pylm.rlang.values import subscripts
 from pylm.rlang.values.coercion import recode
 from pylm.rlang.values.kinds import Codes, Logical, Mask, Text, Value, is_missing, kind_of
 
@@ -61,13 +62,9 @@ def _by_number(numbers: Floats, size: int) -> Selection:
             "'subset' holds a 0, but quoted row numbers count from 1, as in R; add 1 to Python's"
             " positions, or pass a boolean mask"
         )
-    if len(numbers) and (numbers < 0).all():
-        keep = np.ones(size, bool)
-        keep[(-1 - numbers[numbers >= -size]).astype(np.intp)] = False
-        return Selection(np.flatnonzero(keep))
-    if (numbers < 0).any():
+    if (numbers < 0).any() and not (numbers < 0).all():
         raise ArgumentError("'subset' mixes positive and negative row numbers")
     if not (numbers <= size).all():
         stray = numbers[~(numbers <= size)][0]
         raise ArgumentError(f"'subset' asks for row {stray:.0f}, but there are {size} rows")
-    return Selection(numbers.astype(np.intp) - 1)
+    return Selection(subscripts.positions(numbers, size))

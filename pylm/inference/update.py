@@ -21,11 +21,11 @@ from pylm.rlang.environment import Environment
 from pylm.rlang.scopes import Scope
 from pylm.rlang.sources import check_variables_unchanged, sources_of
 from pylm.syntax.calls import with_arguments, written_arguments
-from pylm.syntax.formulas import Formula, as_formula, formula_text, update_formula, variable_names
+from pylm.syntax.formulas import Formula, as_formula, formula_text, update_formula
 from pylm.syntax.namespaces import Bindings
 from pylm.syntax.parser import parse
 from pylm.syntax.spelling import QUOTED
-from pylm.syntax.terms import Terms, sides
+from pylm.syntax.terms import Terms, sides, variable_names
 from pylm.syntax.tree import Call, Expr
 
 F = TypeVar("F", bound=Fit)

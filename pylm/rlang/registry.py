@@ -34,7 +34,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 class Step:
     """What a learned function returns: the row-wise function to apply, and its settings."""
 
-    def __init__(self, function: str, **learned: object) -> None:
+    def __init__(self, function: str, **learned: Any) -> None:
         self.function, self.learned = function, learned
 
 

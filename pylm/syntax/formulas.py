@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import zip_longest
 
+from pylm.arguments import checked_flag
 from pylm.errors import ArgumentError, FormulaError, user_frame
 from pylm.printing.report import Report
 from pylm.printing.text import join_lines
@@ -18,11 +19,8 @@ from pylm.syntax.terms import (
     replace_dot,
     sides,
     split_parts,
-    variable_names,
 )
 from pylm.syntax.tree import Argument, Call, Chain, Expr, Keyword, Name, Number, Paren, join
-
-__all__ = ["Formula", "formula_text", "reformulate", "update_formula", "variable_names"]
 
 _ONE = Number(1.0)
 
@@ -106,6 +104,7 @@ def reformulate(
     """
     if isinstance(termlabels, str) or not isinstance(termlabels, Iterable):
         termlabels = [termlabels]
+    intercept = checked_flag("intercept", intercept)
     parts = [_read_label(label) for label in termlabels]
     if len(parts) > 1 or not intercept:
         parts = [_kept_apart(part) for part in parts]

@@ -22,11 +22,15 @@ class Branch(Node):
     stack frames for each level, so a deep formula would exceed the recursion limit.
     """
 
+    _hash: int | None = field(default=None, init=False, repr=False, kw_only=True)
+
     def __eq__(self, other: object) -> bool:
         return self is other or (type(other) is type(self) and _flatten(self) == _flatten(other))
 
     def __hash__(self) -> int:
-        return hash(_flatten(self))
+        if (found := self._hash) is None:
+            object.__setattr__(self, "_hash", found := hash(_flatten(self)))
+        return found
 
     def __reduce__(self) -> tuple[Any, ...]:
         return unflatten, (_flatten(self),)

@@ -61,8 +61,8 @@ def test_fitted_rows_never_stand_in_for_new_ones(expression):
         ("I(2 * sqrt(log(g)))", "in log(g): 'g' is a factor, where numbers are needed"),
         ("x + k + g", "in x + k + g: 'g' is a factor, where numbers are needed"),
         (
-            "abs(mean(x, trim = k))",
-            "in mean(x, trim = k): invalid 'trim': a single number is needed",
+            "abs(mad(x, constant = k))",
+            "in mad(x, constant = k): invalid 'constant': a single number is needed",
         ),
         ("log(x, bsae = 2)", "in log(x, bsae = 2): unused argument 'bsae'; did you mean 'base'?"),
         (

@@ -80,15 +80,6 @@ def _power(base: Floats, exponent: Floats) -> Floats:
     return np.where(undefined, np.nan, np.where(exponent == 2, base * base, result))
 
 
-def _remainder(x: Floats, y: Floats) -> Floats:
-    if np.all(y == np.floor(y)):
-        return np.remainder(x, y)
-    # R works in extended precision, so that 1 %% 0.1 is just under 0.1 but never equal to it.
-    left = x - np.floor(x / y).astype(np.longdouble) * y
-    left = (left - np.floor(left / y) * y).astype(np.float64)
-    return np.where(np.isinf(y), np.remainder(x, y), left)
-
-
 def _quotient(x: Floats, y: Floats) -> Floats:
     ratio = x / y
     return np.where(np.abs(ratio) < 2.0**52, np.floor_divide(x, y), ratio)
@@ -100,7 +91,7 @@ def _operate(compute: Callable[..., Floats], e1: Value, e2: Value, /) -> Value:
 
 
 rowwise("^", "**")(partial(_operate, _power))
-rowwise("%%")(partial(_operate, _remainder))
+rowwise("%%")(partial(_operate, np.remainder))
 rowwise("%/%")(partial(_operate, _quotient))
 
 

@@ -62,6 +62,8 @@ def polym(x: Column, /, *more: Column, degree: float = 1, raw: bool = False) -> 
 def _polynomials(inputs: Sequence[Column], asked: float, raw: bool) -> Step:
     degree = checked_degree(asked)
     variables = sum(len(_columns(x.example)) for x in inputs)
+    if not variables:
+        raise DataError("a matrix has no columns")
     if (count := math.comb(variables + degree, degree) - 1) > MAX_PRODUCTS:
         raise LimitError(f"{count:,} polynomial columns pass the limit of {MAX_PRODUCTS:,}")
     recurrences = None if raw else [each for x in inputs for each in _recurrences(x, degree)]
@@ -143,6 +145,8 @@ def scale(x: Column, /, center: Value = _TRUE, scale: Value = _TRUE) -> Step:
 
 def _given(setting: Value, name: str, width: int, neutral: float) -> Floats | None:
     """A number for each column, or None where they are to be learned."""
+    if setting is _TRUE:
+        return None
     if isinstance(setting, Logical) and len(setting) == 1 and (wanted := setting[0]) is not pd.NA:
         return None if wanted else np.full(width, float(neutral))
     if len(numbers := as_numbers(setting)) != width:

@@ -11,7 +11,7 @@ from pylm.rlang.functions.summaries import variance
 from pylm.rlang.registry import summary
 from pylm.rlang.values.coercion import as_matrix
 from pylm.rlang.values.kinds import Matrix, Value
-from pylm.rlang.values.moments import deviations, sum_of_products
+from pylm.rlang.values.moments import deviations, mean_of, sum_of_products
 from pylm.rlang.values.whole import Column
 
 _USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
@@ -26,7 +26,8 @@ def var(
 ) -> Value:
     if y is None and use is None and not isinstance(x.example, Matrix):
         return variance(x, na_rm)
-    use = use or ("na.or.complete" if na_rm else "everything")
+    if use is None:
+        use = "na.or.complete" if na_rm else "everything"
     return _associate(False, x, y if isinstance(x.example, Matrix) else y or x, use)
 
 
@@ -53,14 +54,14 @@ def _associate(
         raise DataError("missing observations in cov/cor")
     if use == "complete.obs" and incomplete.all():
         raise DataError("no complete element pairs")
-    if use == "everything" or not incomplete.any():
+    if use == "pairwise.complete.obs" and incomplete.any():
+        table = np.array([[table_of(*_complete_pairs(a, b))[0, 0] for b in right] for a in left])
+    else:
+        if use != "everything" and incomplete.any():
+            left, right = left[:, ~incomplete], right[:, ~incomplete]
         table = table_of(left, right)
         if y is None and scaled and left.shape[1] > 1:
             np.fill_diagonal(table, 1)
-    elif use == "pairwise.complete.obs":
-        table = np.array([[table_of(*_complete_pairs(a, b))[0, 0] for b in right] for a in left])
-    else:
-        table = table_of(left[:, ~incomplete], right[:, ~incomplete])
     if isinstance(last, Matrix):
         return Matrix(table, last.column_names)
     return Matrix(table) if isinstance(x.example, Matrix) else table[0]
@@ -112,7 +113,7 @@ def _untied_pairs(rows: Floats) -> list[float]:
 def _centred(rows: Floats, method: str) -> list[np.ndarray]:
     if method == "spearman":
         rows = pd.DataFrame(rows.T).rank().to_numpy().T
-    return [deviations(row) for row in rows]
+    return [deviations(row, mean_of(row)) for row in rows]
 
 
 def _spreads(centred: list[np.ndarray], freedom: int) -> list[float]:

@@ -20,7 +20,17 @@ from pylm.rlang.values.coercion import (
     strings_of,
 )
 from pylm.rlang.values.collation import sort_text
-from pylm.rlang.values.kinds import Codes, Factor, Matrix, Text, Times, Value, is_missing, kind_of
+from pylm.rlang.values.kinds import (
+    Codes,
+    Factor,
+    Logical,
+    Matrix,
+    Text,
+    Times,
+    Value,
+    is_missing,
+    kind_of,
+)
 from pylm.rlang.values.recycling import LONGEST_VECTOR
 from pylm.rlang.values.whole import Column
 from pylm.settings import current
@@ -158,6 +168,8 @@ def factor(
         seen += [None] * (None not in excluded and _has_missing(x))
     else:
         seen = labels_of(levels)
+    # The level 1e+05 goes if "100000" is excluded.
+    excluded += [respelled(label, seen) for label in excluded if label]
     kept = [level for level in seen if level not in excluded]
     if labels is None:
         names = _names(kept)
@@ -169,6 +181,8 @@ def factor(
     codes = dict.fromkeys(excluded, -1)
     for level, name in zip(kept, names, strict=True):
         codes.setdefault(level, position[name])
+    if isinstance(x.example, Logical) and isinstance(levels, np.ndarray):
+        codes |= {"FALSE": codes.get("0", -1), "TRUE": codes.get("1", -1)}
     if ordered is None:
         ordered = isinstance(x.example, Factor) and x.example.ordered
     like = Factor(NO_CODES, tuple(position), ordered)

@@ -21,6 +21,8 @@ from pylm.rlang.values.coercion import (
     concatenate,
     factor_of,
     in_units_of,
+    relabel,
+    respelled,
     unclassed,
 )
 from pylm.rlang.values.collation import sort_text
@@ -75,7 +77,7 @@ def _comparable(x: Value, y: Value, by_order: bool) -> tuple[Value, Value]:
         return as_times(x, like), as_times(y, like)
     if not isinstance(x, Text | Factor) and not isinstance(y, Text | Factor):
         return x, y
-    left, right = as_text(x), as_text(y)
+    left, right = _labels_like(x, y), _labels_like(y, x)
     scale = tuple(dict.fromkeys(left.labels + right.labels))
     factors = [value for value in (x, y) if isinstance(value, Factor)]
     if by_order:
@@ -87,6 +89,17 @@ def _comparable(x: Value, y: Value, by_order: bool) -> tuple[Value, Value]:
         scale = factors[0].levels if factors else sort_text(scale)
     first, second = (codes_of(factor_of(each.codes, each.labels, scale)) for each in (left, right))
     return first, second
+
+
+def _labels_like(value: Value, other: Value) -> Text:
+    """`value` as text. A number is spelled as `other` spells it, if that has it as 100000.
+
+    R writes an integer so, and the same double as 1e+05. Here both are float64.
+    """
+    labels = as_text(value)
+    if isinstance(value, Text | Factor) or not any("e+" in label for label in labels.labels):
+        return labels
+    return relabel(labels, partial(respelled, known=set(as_text(other).labels)))
 
 
 @rowwise("unary !")

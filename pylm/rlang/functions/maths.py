@@ -122,6 +122,7 @@ def _choose(n: Floats, k: Floats) -> Floats:
 
 def _log_choose(n: Floats, k: Floats) -> Floats:
     ways, k = np.abs(_choose(n, k)), np.rint(k)
+    n = np.where(n < 0, k - n - 1, n)
     return np.where(np.isinf(ways), -np.log1p(n) - special.betaln(n - k + 1, k + 1), np.log(ways))
 
 

@@ -65,7 +65,7 @@ def nchar(x: Value, /) -> Floats:
     if isinstance(x, Factor):
         raise WrongKind(x, "strings")
     strings = as_text(x)
-    lengths = [*map(len, strings.labels), 2 if isinstance(x, Logical) else np.nan]
+    lengths = [*map(len, strings.labels), np.nan]
     return np.array(lengths, np.float64)[strings.codes]
 
 

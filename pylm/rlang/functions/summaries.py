@@ -9,11 +9,11 @@ from functools import partial
 
 import numpy as np
 
-from pylm.errors import DataError, warn
+from pylm.errors import ArgumentError, DataError, warn
 from pylm.floats import QUARTILES, Floats
 from pylm.printing.numbers import format_c
 from pylm.rlang.registry import summary
-from pylm.rlang.values.coercion import as_logical, as_numbers, as_vector, in_units_of
+from pylm.rlang.values.coercion import as_logical, as_numbers, as_vector, concatenate, in_units_of
 from pylm.rlang.values.kinds import Logical, Matrix, Named, Value, logical, take_rows
 from pylm.rlang.values.moments import mean_of, total
 from pylm.rlang.values.recycling import recycle
@@ -32,15 +32,23 @@ def _result(x: Column, numbers: Floats | list[float], unknown: object = False) -
 
 
 @summary("mean")
-def mean(x: Column, /, trim: float = 0, na_rm: bool = False) -> Value:
-    if trim >= 0.5:
+def mean(x: Column, /, trim: Value | None = None, na_rm: bool = False) -> Value:
+    share = 0 if trim is None else _share_to_trim(trim)
+    if share >= 0.5:
         return median(x, na_rm)
     centre, missing = x.mean()
-    if trim > 0 and not math.isnan(centre):
+    if share > 0 and not math.isnan(centre):
         numbers = np.sort(_numbers(x, na_rm=True))
-        dropped = math.floor(len(numbers) * trim)
+        dropped = math.floor(len(numbers) * share)
         centre = float(mean_of(numbers[dropped : len(numbers) - dropped]))
     return _result(x, [centre], missing and not na_rm)
+
+
+def _share_to_trim(trim: Value) -> float:
+    # The TRUE in mean(x, TRUE) is meant for na.rm. As a share, it would give the median.
+    if not isinstance(trim, np.ndarray) or len(trim) != 1 or np.isnan(trim[0]):
+        raise ArgumentError("'trim' must be numeric of length one")
+    return float(trim[0])
 
 
 @summary("median")
@@ -85,8 +93,11 @@ def range_(*columns: Column, na_rm: bool = False) -> Value:
     unknown = not na_rm and any(extent.missing for extent in extents)
     if not unknown and not any(extent.present for extent in extents):
         warn("no non-missing arguments to min or max; returning Inf or -Inf")
-    ends = [min(extent.low for extent in extents), max(extent.high for extent in extents)]
-    return _result(columns[0], ends, unknown)
+    ends = [_result(x, [each.low, each.high]) for x, each in zip(columns, extents, strict=True)]
+    # Joining puts dates and durations into one unit.
+    joined = concatenate(ends)
+    lows, highs = as_numbers(joined).reshape(-1, 2).T
+    return _result(Column(joined), [lows.min(), highs.max()], unknown)
 
 
 @summary("min")

@@ -7,12 +7,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from pylm.arguments import checked_flag
 from pylm.errors import ArgumentError
+from pylm.floats import as_floats
 from pylm.printing.labels import hide_row_labels, matrix_frame, set_attributes
 from pylm.printing.row_numbers import is_default_index, rows_index
 from pylm.rlang.functions.orthogonal import Recurrence
 from pylm.rlang.public.calling import apply, is_named_in_r, learn, settings_of
 from pylm.rlang.python_data.columns import to_value
+from pylm.rlang.values.coercion import as_matrix
 from pylm.rlang.values.kinds import Matrix
 
 _Coefs = Mapping[str, Sequence[float]]
@@ -63,14 +66,19 @@ def poly(
     [2,] -0.1543033 -0.8017837
     [3,]  0.7715167  0.2672612
     """
+    raw, simple = checked_flag("raw", raw), checked_flag("simple", simple)
     values = [to_value(variable, "x") for variable in (x, *more)]
     step = learn("poly", values, settings_of("poly", degree=degree, raw=raw or coefs is not None))
     if coefs is not None and not raw:
-        given = [coefs] if isinstance(coefs, Mapping) else coefs
+        given = coefs if isinstance(coefs, list | tuple) else [coefs]
+        inputs = values[: step.learned["inputs"]]
+        variables = sum(as_matrix(each).values.shape[1] for each in inputs)
+        if len(given) != variables or not all(isinstance(each, Mapping) for each in given):
+            raise ArgumentError("'coefs' must be a dict for each variable, as in attrs['coefs']")
         step.learned["recurrences"] = [_recurrence(each, step.learned["degree"]) for each in given]
     basis = apply(step, values)
     degrees = [sum(map(int, name.split("."))) for name in basis.column_names]
-    recurrences: Any = step.learned["recurrences"]
+    recurrences = step.learned["recurrences"]
     attributes: dict[str, Any] = {"degree": degrees}
     if recurrences and len(recurrences) == 1:
         attributes = {"coefs": _coefs(recurrences[0]), **attributes}
@@ -86,8 +94,8 @@ def _coefs(recurrence: Recurrence) -> _Coefs:
     return {"alpha": (centre + shifts).tolist(), "norm2": squares.tolist()}
 
 
-def _recurrence(coefs: _Coefs, degree: Any) -> Recurrence:
-    alpha, squares = coefs.get("alpha", ()), np.asarray(coefs.get("norm2", ()), float)
+def _recurrence(coefs: Any, degree: int) -> Recurrence:
+    alpha, squares = (as_floats("coefs", coefs.get(key, ())) for key in ("alpha", "norm2"))
     if len(alpha) < degree or len(squares) < degree + 2:
         raise ArgumentError(
             f"'coefs' needs the 'alpha' and 'norm2' of a degree of {degree} or more"
@@ -186,13 +194,12 @@ def bs(
 def _spline(function: str, x: ArrayLike, **given: object) -> pd.DataFrame:
     values, settings = [to_value(x, "x")], settings_of(function, **given)
     step = learn(function, values, settings)
-    learned: dict[str, Any] = step.learned
-    knots, order = learned["knots"], learned["degree"] + 1
+    knots, order = step.learned["knots"], step.learned["degree"] + 1
     attributes = {
         "degree": order - 1,
         "knots": settings.get("knots", knots[order:-order]).tolist(),
         "Boundary.knots": knots[[0, -1]].tolist(),
-        "intercept": settings["intercept"],
+        "intercept": settings.get("intercept", False),
         "class": [function, "basis", "matrix"],
     }
     return _framed(apply(step, values), x, attributes)

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import infer_dtype
+from pandas.api.types import infer_dtype, is_list_like
 
+from pylm.arguments import checked_flag
 from pylm.errors import ArgumentError, DataError, user_frame
 from pylm.printing.labels import label_texts
 from pylm.printing.row_numbers import is_default_index, rows_index
@@ -56,7 +57,8 @@ def data_frame(
     1 1     a
     2 2     a
     """
-    given = [*_named_from_call(unnamed, check_names), *columns.items()]
+    stringsAsFactors = checked_flag("stringsAsFactors", stringsAsFactors)
+    given = [*_named_from_call(unnamed, checked_flag("check_names", check_names)), *columns.items()]
     pairs = [pair for name, column in given for pair in _split(name, column)]
     rows = max((len(value) for _, value in pairs), default=0)
     if any(len(value) != rows and (not len(value) or rows % len(value)) for _, value in pairs):
@@ -71,6 +73,8 @@ def data_frame(
     index = rows_index(next((each for each in indexes if len(each) == rows), pd.RangeIndex(rows)))
     if row_names is not None:
         labels = arrays.pop(row_names, [row_names]) if isinstance(row_names, str) else row_names
+        if not is_list_like(labels) or getattr(labels, "ndim", 1) != 1:
+            raise ArgumentError("'row_names' must be a label for each row, or a column's name")
         index = pd.Index(label_texts(pd.Index(labels)))
         if arrays and len(index) != rows:
             raise DataError(f"there are {len(index)} 'row_names' for {rows} rows")
@@ -107,6 +111,7 @@ def expand_grid(
     3    1   OJ
     4    2   OJ
     """
+    stringsAsFactors = checked_flag("stringsAsFactors", stringsAsFactors)
     given: dict[str, Any] = {}
     for place, each in enumerate(unnamed, 1):
         given.update(each.items() if _has_columns(each) else {f"Var{place}": each})

@@ -51,7 +51,10 @@ def c(*values: object, **named: object) -> Any:
     {'mu': 0.0, 'sigma': 1.0}
     """
     if not named and _PLAIN_NUMBERS.issuperset(map(type, values)):
-        return np.array(values, np.float64)
+        try:
+            return np.array(values, np.float64)
+        except OverflowError:
+            pass  # An integer past the range of floats becomes Inf below.
     given = [*(("", value) for value in values), *named.items()]
     parts = [as_vector(to_value(value, name or "c()")) for name, value in given]
     joined = to_python(concatenate(parts))

@@ -103,8 +103,12 @@ def _checked_shape(array: np.ndarray, name: str) -> np.ndarray:
 
 def _from_arrow(column: Any) -> Any:
     # Polars hands its text to Arrow as views, for which pandas has no type.
-    is_view = str(column.type) == "string_view"
-    array = pd.arrays.ArrowExtensionArray(column.cast("large_string") if is_view else column)
+    if str(column.type) == "string_view":
+        try:
+            column = column.cast("large_string")
+        except NotImplementedError:  # Before version 18, pyarrow cannot cast them.
+            return np.array(column.to_pylist(), object)
+    array = pd.arrays.ArrowExtensionArray(column)
     return array.to_numpy(float, copy=True, na_value=np.nan) if array.dtype.kind == "f" else array
 
 

@@ -32,7 +32,7 @@ from pylm.rlang.values.kinds import (
 from pylm.rlang.values.times import parse_times, time_texts
 
 NUMBER_LABEL = re.compile(r"-?(\d+(\.\d+)?(e[+-]\d+)?|Inf)")
-_DECIMAL = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)([ed][+-]?\d+)?|inf|infinity|nan)", re.I | re.A)
+_DECIMAL = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity|nan)", re.I | re.A)
 _HEXADECIMAL = re.compile(r"[+-]?0x[0-9a-f]{1,200}", re.I)
 
 
@@ -125,7 +125,7 @@ def read_number(label: str) -> float:
     """Read a number as R does; NaN if the text is not one."""
     label = label.strip()
     if _DECIMAL.fullmatch(label):
-        return float(label.lower().replace("d", "e"))
+        return float(label)
     return float.fromhex(label) if _HEXADECIMAL.fullmatch(label) else np.nan
 
 
@@ -218,6 +218,8 @@ def concatenate(values: Sequence[Value]) -> Value:
     if len(parts) == 1:
         return first
     if isinstance(first, Times):
+        if any(isinstance(part, Times) and part.unit != first.unit for part in parts):
+            first = replace(first, unit="secs") if first.elapsed else first
         return replace(first, values=np.concatenate([as_times(p, first).values for p in parts]))
     factors = [part for part in parts if isinstance(part, Factor)]
     if len(factors) == len(parts):

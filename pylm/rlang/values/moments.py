@@ -26,8 +26,8 @@ def mean_of(numbers: Floats) -> np.longdouble:
     return rough + total(numbers - rough) / count
 
 
-def deviations(numbers: Floats) -> np.ndarray:
-    centre = float(mean_of(numbers))
+def deviations(numbers: Floats, mean: np.longdouble) -> np.ndarray:
+    centre = float(mean)
     return numbers - (centre if len(numbers) > _SHORT else _Long(centre))
 
 

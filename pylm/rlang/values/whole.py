@@ -92,8 +92,9 @@ class Column:
         """The values at fractional ranks, counted from 1."""
         if not present or not len(positions):
             return np.full(len(positions), np.nan)
-        positions = np.clip(positions, 1, present)
-        ranks = np.nan_to_num([np.floor(positions), np.ceil(positions)], nan=1).astype(int) - 1
+        positions = np.minimum(np.maximum(positions, 1), present)
+        # Any rank will do for a position that is NaN, and `fmax` gives it the first.
+        ranks = np.fmax([np.floor(positions), np.ceil(positions)], 1).astype(int) - 1
         below, above = self.order_statistics(ranks.ravel().tolist()).reshape(2, -1)
         share = positions - np.floor(positions)
         with np.errstate(invalid="ignore"):
@@ -117,8 +118,9 @@ def derived(compute: Callable[..., Value], *columns: Column) -> Column:
 
 
 def _mean_and_squares(numbers: Floats) -> tuple[np.longdouble, np.longdouble]:
-    centred = deviations(numbers)
-    return mean_of(numbers), sum_of_products(centred, centred)
+    centre = mean_of(numbers)
+    centred = deviations(numbers, centre)
+    return centre, sum_of_products(centred, centred)
 
 
 def _pooled_mean(parts: Sequence[tuple[int, int, np.longdouble]]) -> np.longdouble:
