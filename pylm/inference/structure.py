@@ -188,7 +188,7 @@ def _with_levels(frame: Frame, xlev: object, drop_unused: bool = False) -> Frame
     """The frame in which each factor that `xlev` names has those levels."""
     if xlev is None and not drop_unused:
         return frame
-    if not isinstance(xlev := xlev or {}, Mapping):
+    if not isinstance(xlev := {} if xlev is None else xlev, Mapping):
         raise ArgumentError('\'xlev\' must be a dict of levels, such as {"group": ["a", "b"]}')
     frame = frame.in_memory()
     variables = dict(frame.variables)

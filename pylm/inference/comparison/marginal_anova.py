@@ -118,7 +118,9 @@ def _marginal_anova(
     if not designs_of(fit):
         raise fit.refusal("Anova")
     tests = _tests_of(fit)
-    test = match_choice("test_statistic", test_statistic or tests[0], tests)
+    test = match_choice(
+        "test_statistic", tests[0] if test_statistic is None else test_statistic, tests
+    )
     vcov = with_white_adjust(vcov, white_adjust)
     if vcov is not None and "LR" in tests and test != "Wald":
         advice = '; add test_statistic="Wald"' * ("Wald" in tests)
@@ -208,7 +210,8 @@ def _f_table(
         raise ArgumentError("'error' must be a fit of the same kind and family")
     if not source.df_residual:
         raise FitError("'error' has no residual degrees of freedom")
-    estimate = match_choice("error_estimate", estimate or "pearson", tuple(_ERROR_ESTIMATES))
+    estimate = "pearson" if estimate is None else estimate
+    estimate = match_choice("error_estimate", estimate, tuple(_ERROR_ESTIMATES))
     if estimate == "dispersion" and source.has_fixed_dispersion:
         warn("dispersion parameter estimated from the Pearson residuals, not taken as 1")
         estimate = "pearson"

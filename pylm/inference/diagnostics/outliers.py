@@ -69,7 +69,7 @@ def outlierTest(
     fit, residuals = influence.fit, influence.by_row(influence.rstudent)
     values, index = residuals.to_numpy(), residuals.index
     if labels is not None:
-        if np.shape(labels) != values.shape:
+        if np.array(labels, object).shape != values.shape:
             raise ArgumentError(f"'labels' must name each of the {len(values)} rows")
         index = pd.Index(list(labels))
     rows = np.flatnonzero(~np.isnan(values))

@@ -93,6 +93,8 @@ def deltaMethod(
     level = checked_level(level)
     if not isinstance(g, str):
         raise ArgumentError(f"'g' must be one quoted expression, not {type(g).__name__}")
+    if not isinstance(func, str | None):
+        raise ArgumentError(f"'func' must be a label, not {type(func).__name__}")
     known: dict[str, float] = {}
     if isinstance(object, pd.Series | Mapping):
         names, estimates = _named_estimates(pd.Series(object), vcov)
@@ -103,7 +105,7 @@ def deltaMethod(
         names, estimates = names_as_written(fit, g), estimates_of(fit, vcov)
         known |= fit.fixed_values
     if parameterNames is not None:
-        if isinstance(parameterNames, str) or len(parameterNames) != len(names):
+        if np.array(parameterNames, "O").shape != (len(names),):
             raise ArgumentError(f"'parameterNames' must name all {len(names)} coefficients")
         names = list(map(str, parameterNames))
     if not isinstance(constants, Mapping | pd.Series | None):
@@ -143,7 +145,7 @@ def _named_estimates(given: pd.Series[float], vcov: Any) -> tuple[list[str], Est
     names = label_texts(given.index)
     if isinstance(vcov, pd.DataFrame) and set(vcov.index) == set(vcov.columns) == set(names):
         vcov = vcov.loc[names, names]
-    if np.shape(vcov) != (len(names),) * 2:
+    if np.array(vcov, object).shape != (len(names),) * 2:
         raise ArgumentError(f"'vcov' must be a matrix with {len(names)} rows and columns")
     check_symmetric(matrix := numeric_argument("vcov", vcov))
     return names, Estimates(as_floats("object", given), matrix)

@@ -115,7 +115,7 @@ def wald_hypothesis(
     *,
     error_df: float | None = None,
 ) -> RestrictionTable:
-    test = match_choice("test", test or fit.default_wald_test, ("F", "Chisq"))
+    test = match_choice("test", fit.default_wald_test if test is None else test, ("F", "Chisq"))
     vcov = with_white_adjust(vcov, white_adjust)
     df = fit.df_residual if error_df is None else checked_positive("error_df", error_df)
     if not checked_flag("singular_ok", singular_ok):

@@ -92,7 +92,7 @@ def waldtest(
     """
     first = parametric("waldtest", _fitted("waldtest", fit))
     default = "F" if isinstance(first, LeastSquaresFit) else first.default_wald_test
-    test = match_choice("test", test or default, ("F", "Chisq"))
+    test = match_choice("test", default if test is None else test, ("F", "Chisq"))
     others = others or (". ~ 1" if first.terms.intercept else ". ~ 0",)
     if len(others) > 1 and not (vcov is None or callable(vcov) or isinstance(vcov, str | Formula)):
         raise ArgumentError("to compare more than two models, 'vcov' cannot be a matrix")

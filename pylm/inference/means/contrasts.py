@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -224,6 +224,10 @@ def _steps(
 ) -> list[tuple[Sequence[str], str, ContrastFamily]]:
     """For each round of contrasts: the variables that it compares, its heading and its family."""
     names = [each for each in variables if each not in by]
+    if not isinstance(name, str):
+        raise ArgumentError(f"'name' must be a string, not {type(name).__name__}")
+    if not isinstance(interaction, bool | Iterable):
+        raise ArgumentError("'interaction' must be True, False, or a family for each factor")
     if interaction is False:
         return [(names, name, family_of(method, combinations_of(variables, names)))]
     if isinstance(interaction, Mapping):
@@ -316,12 +320,12 @@ def _coefficients(labels: Labels, comparison: Comparison) -> Contrasts:
         if not controls or not set(controls) <= set(used):
             raise ArgumentError("'ref' must be a level that is not excluded")
         options["ref"] = [used.index(k) + 1 for k in controls]
-    is_spaced_evenly = "max_degree" in signature_of(make).names and options.get("scores") is None
-    if is_spaced_evenly and len(set(np.diff(used).tolist())) > 1:
-        raise ArgumentError(
-            "the levels that are left are not evenly spaced, as polynomial contrasts assume;"
-            " use \"opoly\" with their 'scores'"
-        )
+    if len(set(np.diff(used).tolist())) > 1 and options.get("scores") is None:
+        # The levels that are left keep their places, which are then not evenly spaced.
+        if "scores" in signature_of(make).names:
+            options["scores"] = used
+        elif "max_degree" in signature_of(make).names:
+            raise ArgumentError('"poly" needs levels that are evenly spaced; use "opoly"')
     if len(used) < 2 and comparison.family.description not in ("contrasts", "Identity"):
         return [], np.empty((0, len(labels)))
     pairs = len(used) * (len(used) - 1) // 2 if comparison.family.adjust == "tukey" else len(used)

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from pylm.arguments import checked_positive
+from pylm.arguments import checked_positive, one_number
 from pylm.errors import ArgumentError, match_choice
 from pylm.fits.dispatch import refuse
 from pylm.fits.parametric import ParametricFit
@@ -101,7 +101,7 @@ def glht(
         tuple(model.coefficient_names),
         matrix @ model.estimates[used],
         matrix @ covariance.matrix[np.ix_(used, used)] @ matrix.T,
-        math.inf if df in (0, math.inf) else checked_positive("df", df),
+        checked_positive("df", one_number("df", df) or math.inf),
         model.call_text(),
     )
     return HypothesisTable.of(estimated, {})

@@ -68,7 +68,7 @@ class ReferenceGrid:
         self.frame = fit.frame.in_memory()
         self.sources: dict[str, str] = {}
         self.data = self._read_data()
-        self.at = _by_name("at", options.at or {}, self.data)
+        self.at = _by_name("at", {} if options.at is None else options.at, self.data)
         self.is_factor = self._factors()
         self.constants: dict[str, Value] = {}
         self.variables: Mapping[str, Variable] = {}

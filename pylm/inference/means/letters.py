@@ -160,7 +160,10 @@ def _of_means(
         raise ArgumentError(
             "pylm's cld() takes two-sided tests of no difference, so no 'delta' or 'side'"
         )
-    alpha, symbols = checked_level(alpha, "alpha"), "".join(map(str, np.ravel(Letters)))
+    alpha, symbols = (
+        checked_level(alpha, "alpha"),
+        "".join(map(str, np.array(Letters, object).flat)),
+    )
     if not symbols:
         raise ArgumentError("'Letters' needs at least one symbol")
     reverse = checked_flag("reversed", decreasing if reversed is None else reversed)
@@ -190,4 +193,6 @@ def _of_means(
         f"significance level used: alpha = {number_text(alpha)}",
         _CAUTION,
     ]
-    return MeansList(emmeans=table, comparisons=comparisons) if details else table
+    if checked_flag("details", details):
+        return MeansList(emmeans=table, comparisons=comparisons)
+    return table

@@ -93,7 +93,7 @@ def response_scale(fit: Fit) -> Scale | None:
     calls = [node for node in walk(response) if isinstance(node, Call)]
     if not calls or calls[0].function == "cbind":
         return None
-    # To call log(y) - log(t) the log scale would say that it cannot undo a plain logarithm.
+    # To call 1 / log(y) the log scale would say that it cannot undo a plain logarithm.
     name = deparse(response) if calls[0].function in SCALES else calls[0].function
     if _is_nested(response):
         name = ".".join(call.function for call in calls)
@@ -108,6 +108,8 @@ def _read(expr: Expr, fit: Fit) -> Scale | None:
             return _multiple(multiple, _read(inner, fit))
         case Chain((inner, Number(divisor)), ("/",)) if divisor:
             return _multiple(1 / divisor, _read(inner, fit))
+        case Chain(operands, ("+" | "-", *_)) if all(map(_is_natural_logarithm, operands)):
+            return SCALES["log"]  # That of a product or a ratio, as in log(count) - log(time).
         case Unary("-", inner):
             return _multiple(-1, _read(inner, fit))
         case Call(function, arguments) if not _is_nested(expr):
@@ -128,6 +130,10 @@ def _read_call(function: str, arguments: list[Expr | None], fit: Fit) -> Scale |
         case [inner] if function in SCALES:
             return _shifted(SCALES[function], inner, fit)
     return None
+
+
+def _is_natural_logarithm(expr: Expr) -> bool:
+    return isinstance(expr, Call) and expr.function == "log" and len(expr.arguments) == 1
 
 
 def _is_nested(expr: Expr) -> bool:

@@ -56,7 +56,7 @@ def adjusted(type: str = "single-step") -> Adjustment:
     trt1 - ctrl trt2 - ctrl trt2 - trt1
          0.1944      0.1754      0.0134
     """
-    if type in ("Shaffer", "Westfall"):
+    if str(type) in ("Shaffer", "Westfall"):
         raise ArgumentError(f'pylm\'s adjusted() lacks the type "{type}"; use "free" or "holm"')
     return Adjustment(match_choice("type", type, ("single-step", "free", *METHODS)))
 

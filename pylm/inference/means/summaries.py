@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pylm.arguments import checked_level, checked_number, checked_positive
+from pylm.arguments import checked_level, checked_number, checked_positive, one_number
 from pylm.errors import ArgumentError, match_choice, message
 from pylm.floats import Floats, as_floats
 from pylm.htests.multiplicity import METHODS, adjusted_p_values
@@ -57,8 +57,8 @@ class Settings(NamedTuple):
 def _checked(name: str, value: Any, estimates: Estimates) -> Any:
     match name:
         case "infer":
-            flags = np.ravel(value)
-            if flags.dtype.kind not in "bif" or len(flags) not in (1, 2):
+            flags = as_floats(name, value)
+            if np.isnan(flags).any() or len(flags) not in (1, 2):
                 raise ArgumentError(f"'infer' must be one or two of True and False, not {value!r}")
             return bool(flags[0]), bool(flags[-1])
         case "level":
@@ -72,7 +72,8 @@ def _checked(name: str, value: Any, estimates: Estimates) -> Any:
         case "type":
             return _TYPES[match_choice(name, value, list(_TYPES))]
         case "df":
-            return value if value is None or value != value else checked_positive(name, value)
+            is_unset = value is None or math.isnan(one_number(name, value))
+            return value if is_unset else checked_positive(name, value)
         case "null":
             return tuple(as_floats(name, value).tolist())
         case "delta":

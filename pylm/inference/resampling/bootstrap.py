@@ -15,7 +15,7 @@ from pylm.floats import Floats
 from pylm.inference.calls import users_call
 from pylm.inference.resampling.fit_statistic import fit_statistic
 from pylm.inference.resampling.replicates import Bootstrap
-from pylm.inference.resampling.resamples import Resamples, Strata
+from pylm.inference.resampling.resamples import MOST_POSITIONS, Resamples, Strata
 from pylm.inference.resampling.statistic import (
     Statistic,
     UserStatistic,
@@ -122,7 +122,10 @@ def boot(
     if R is None:
         raise ArgumentError("boot() needs the argument 'R', the number of resamples, as in R=2000")
     count, sim = checked_whole("R", R, 1), match_choice("sim", sim, _KINDS)
-    stype, m = match_choice("stype", stype, ("i", "f", "w")), checked_whole("m", m)
+    stype, m = (
+        match_choice("stype", stype, ("i", "f", "w")),
+        checked_whole("m", m, 0, MOST_POSITIONS // count),
+    )
     if checked_flag("simple", simple) and (sim, stype, m) != ("ordinary", "i", 0):
         warn("'simple=TRUE' is only valid for 'sim=\"ordinary\", stype=\"i\", n=0', so ignored")
         simple = False

@@ -99,8 +99,10 @@ def boot_ci(
     if not isinstance(boot_out, Bootstrap):
         raise ArgumentError("'boot_out' must be the result of boot()")
     _check_repeated(boot_out, arguments)
+    if not all(each is None or callable(each) for each in (h, hdot, hinv)):
+        raise ArgumentError("'h', 'hdot' and 'hinv' must be functions")
     levels = np.array([checked_level(each, "conf") for each in as_floats("conf", conf).tolist()])
-    asked = {match_choice("type", each, (*KINDS, "all")) for each in np.atleast_1d(type).tolist()}
+    asked = {match_choice("type", each, (*KINDS, "all")) for each in np.array(type, object).flat}
     kinds = [kind for kind in KINDS if kind in asked or "all" in asked]
     place, *variance = _places(boot_out, index)
     plain = _chosen_estimate(boot_out, place, variance if t is None else (), t0, t, var_t0, var_t)

@@ -15,7 +15,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from pylm.errors import ArgumentError, DataError, warn
-from pylm.floats import Floats
+from pylm.floats import Floats, as_floats
 from pylm.printing.numbers import number_text, r_round
 
 Transform: TypeAlias = Callable[[Any], Any]
@@ -38,10 +38,10 @@ def tails_of(levels: Floats) -> Floats:
 def applied(function: Transform | None, values: Floats) -> Floats:
     if function is None:
         return values
-    if not callable(function):
-        raise ArgumentError(f"'h', 'hdot' and 'hinv' must be functions, not {function!r}")
     with np.errstate(all="ignore"):
-        found = np.asarray(function(values.flatten()), float)
+        found = as_floats("h, hdot or hinv", function(values.flatten()))
+    if len(found) not in (1, values.size):
+        raise ArgumentError("'h', 'hdot' and 'hinv' must each give a number for each number")
     return np.broadcast_to(found, values.size).reshape(values.shape)
 
 

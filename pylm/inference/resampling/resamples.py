@@ -25,7 +25,7 @@ from pylm.rng.stream import BLOCK, Integers, current
 #: A row for each resample, which lists the positions of its observations, from 0.
 Resamples: TypeAlias = NDArray[np.integer[Any]]
 
-_MOST_POSITIONS = 10**9
+MOST_POSITIONS = 10**9
 
 
 class Strata:
@@ -54,9 +54,9 @@ class Strata:
     def draw(self, sim: str, count: int) -> Resamples:
         """`count` resamples. Each keeps a stratum's observations in that stratum's places."""
         size = len(self.codes)
-        if count * size > _MOST_POSITIONS:
+        if count * size > MOST_POSITIONS:
             raise LimitError(
-                f"{count:,} resamples of {size:,} rows are more than the {_MOST_POSITIONS:,}"
+                f"{count:,} resamples of {size:,} rows are more than the {MOST_POSITIONS:,}"
                 " indices that can be held; simple=True draws them one resample at a time"
             )
         by_place = np.empty((size, count), np.min_scalar_type(size))

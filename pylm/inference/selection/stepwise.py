@@ -241,8 +241,9 @@ class _Search(NamedTuple):
         criterion: Criterion,
         kind: Callable[[Fit, Criterion], Candidate],
     ) -> _Search:
-        default = "backward" if scope is None else "both"
-        direction = match_choice("direction", direction or default, ("both", "backward", "forward"))
+        if direction is None:
+            direction = "backward" if scope is None else "both"
+        direction = match_choice("direction", direction, ("both", "backward", "forward"))
         lower, upper = search_bounds(fit.terms, scope, direction)
         start = kind(ready_to_refit(fit, upper, data, criterion.caller), criterion)
         if isinstance(start, ByColumns) and start.model.fitted is None:

@@ -115,7 +115,8 @@ class Subsets(Record):
             row[model] = True
         labels = [str(size - self.intercept) for size in sizes]
         which = matrix_frame(chosen, labels, columns.names)
-        outmat = self._marks(chosen, labels, matrix_logical) if matrix else None
+        logical = checked_flag("matrix_logical", matrix_logical)
+        outmat = self._marks(chosen, labels, logical) if checked_flag("matrix", matrix) else None
         return SubsetsSummary(which, 1 - unexplained, rss, adjusted, cp, bic, outmat, self)
 
     def _marks(self, chosen: Any, sizes: Sequence[str], logical: bool) -> pd.DataFrame:

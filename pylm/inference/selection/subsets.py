@@ -178,7 +178,10 @@ def _as_leaps_shows(call: Call, formula: str) -> Call:
 
 
 def _matrix_variables(x: Any, y: object) -> tuple[dict[str, object], Sequence[str]]:
-    if np.ndim(x) != 2:
+    if (
+        len(shape := np.array(x, object).shape if isinstance(x, list) else np.shape(x)) != 2
+        or 0 in shape
+    ):
         raise ArgumentError("'x' must be a formula, or a matrix with a column for each predictor")
     frame = pd.DataFrame(x)
     values = np.column_stack([as_floats("x", column) for _, column in frame.items()])

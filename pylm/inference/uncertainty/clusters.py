@@ -78,7 +78,7 @@ def vcovCL(
     Time             -0.945  0.2812
     """
     model, scores = scores_of(fit, "vcovCL")
-    kind = model.cluster_type if type is None else "HC0" if type == "HC" else type
+    kind = model.cluster_type if type is None else "HC0" if str(type) == "HC" else type
     kind = match_choice("type", kind, ("HC0", "HC1", *_LEVERAGE_POWERS))
     fix, cadjust = checked_flag("fix", fix), checked_flag("cadjust", cadjust)
     label, clusterings = _clusterings(fit, scores, cluster, data)

@@ -9,7 +9,7 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from pylm.arguments import checked_level, checked_positive
+from pylm.arguments import checked_level, checked_positive, one_number
 from pylm.fits.dispatch import dispatch, refuse
 from pylm.fits.fit import Fit
 from pylm.fits.parametric import ParametricFit, wald_table
@@ -157,7 +157,7 @@ def _estimates_and_errors(
             vcov, options = vcov(fit, **options), {}
         shown = np.sort(covered_places(vcov, fit))
         covariance = chosen_covariance(fit, vcov, **options)
-    df = checked_positive("df", (usual_df if df is None else df) or math.inf)
+    df = checked_positive("df", (usual_df if df is None else one_number("df", df)) or math.inf)
     shown = shown[np.isin(shown, listed_places(fit, with_aliased=True))]
     names, columns = fit.coefficient_names, np.array([fit.estimates, covariance.standard_errors])
     return [names[k] for k in shown.tolist()], columns[:, shown], df, covariance.label

@@ -62,7 +62,11 @@ def _of_kind(fit: ParametricFit, kind: str | Formula) -> pd.DataFrame:
 
 def covered_places(covariance: object, fit: ParametricFit) -> Integers:
     """The place among the fit's coefficients of each row of a matrix."""
-    matrix, names = np.asarray(covariance), list(fit.coefficient_names)
+    names = list(fit.coefficient_names)
+    try:
+        matrix = np.asarray(covariance)
+    except ValueError:  # Its rows differ in length.
+        matrix = np.empty(0)
     if matrix.ndim != 2 or len(matrix) != len(matrix.T) or matrix.dtype.kind not in "fiu":
         raise ArgumentError(
             "'vcov' must be a square matrix of numbers, a function such as vcovHC that gives one, a"

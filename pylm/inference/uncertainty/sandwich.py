@@ -91,7 +91,7 @@ def vcovHC(fit: Fit, type: str = "HC3") -> pd.DataFrame:
     (Intercept)       35.19 -2.3899
     speed             -2.39  0.1828
     """
-    kind = match_choice("type", "HC0" if type == "HC" else type, HC_TYPES)
+    kind = match_choice("type", "HC0" if str(type) == "HC" else type, HC_TYPES)
     model, scores = scores_of(fit, "vcovHC")
     if (hat := _hat_values(model)) is None:
         raise ArgumentError(f"{fit.refusal('vcovHC')}, which has no hat values; use sandwich()")

@@ -182,8 +182,8 @@ def test_letters_say_once_that_the_adjustment_was_changed(capsys):
 
 
 def test_a_response_that_cannot_be_undone_is_named_in_full():
-    fit = lm("log(Ozone) - log(Wind) ~ factor(Month)", airquality)
-    assert '"log(Ozone) - log(Wind)": no' in repr(emmeans(fit, "Month", type="response"))
+    fit = lm("log(Ozone)/log(Wind) ~ factor(Month)", airquality)
+    assert '"log(Ozone)/log(Wind)": no' in repr(emmeans(fit, "Month", type="response"))
     with pytest.raises(PylmError, match="left side"):
         emmeans(fit, "Ozone ~ Month")
 
