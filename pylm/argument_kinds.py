@@ -80,11 +80,7 @@ def _fault_in(value: object, kinds: list[str], error: Exception) -> str:
     if all(kind in _KINDS and not isinstance(value, _KINDS[kind][0]) for kind in kinds):
         wanted = " or ".join(_KINDS[kind][1] for kind in kinds if kind != "None")
         return f"must be {wanted}, not {_described(value)}"
-    if (
-        isinstance(error, OverflowError)
-        and isinstance(value, Real)
-        and not -(2**31) < value < 2**31
-    ):
+    if isinstance(error, OverflowError) and isinstance(value, int | float) and abs(value) >= 2**31:
         return "is too large"
     if isinstance(value, list | tuple) and "inhomogeneous shape" in str(error):
         with suppress(ValueError):
