@@ -25,7 +25,7 @@ def test_pairs_in_any_order_have_the_studentised_range(means, error, df):
     np.testing.assert_allclose(tail(T, df), range_tail(T * math.sqrt(2), means, df), 0, error)
 
 
-@pytest.mark.parametrize("size", [1, 2, 3, 5])
+@pytest.mark.parametrize("size", [1, 2, 3, 5], ids="size={}".format)
 def test_independent_normals_have_the_product_of_their_chances(size):
     t = np.array([-1.0, -0.2, 0.0, *T])
     one_sided = maximum_tail(np.eye(size), two_sided=False)(t, math.inf)

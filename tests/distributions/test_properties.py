@@ -36,7 +36,7 @@ LAWS = [
 
 
 @pytest.mark.parametrize("lower_tail", [True, False])
-@pytest.mark.parametrize(("name", "parameters"), LAWS)
+@pytest.mark.parametrize(("name", "parameters"), LAWS, ids=str)
 def test_quantiles_invert_probabilities_past_underflow(name, parameters, lower_tail):
     p, q = (BY_NAME[kind + name] for kind in "pq")
     logged = -np.array([1e-30, 1e-3, 0.7, 5, 14, 90, 110, 700, 2000])
@@ -48,6 +48,7 @@ def test_quantiles_invert_probabilities_past_underflow(name, parameters, lower_t
 @pytest.mark.parametrize(
     ("name", "parameters"),
     [*LAWS, ("beta", (2, 5)), ("beta", (2, 5, 9)), ("cauchy", (1, 2))],
+    ids=str,
 )
 def test_density_integrates_to_probability(name, parameters):
     d, q = (BY_NAME[kind + name] for kind in "dq")
@@ -66,7 +67,7 @@ COUNTS = [
 ]
 
 
-@pytest.mark.parametrize(("name", "parameters"), COUNTS)
+@pytest.mark.parametrize(("name", "parameters"), COUNTS, ids=str)
 def test_probabilities_of_counts_add_up_to_their_tails(name, parameters):
     d, p = (BY_NAME[kind + name] for kind in "dp")
     counts = np.arange(150)
@@ -75,7 +76,7 @@ def test_probabilities_of_counts_add_up_to_their_tails(name, parameters):
 
 
 @pytest.mark.parametrize("lower_tail", [True, False])
-@pytest.mark.parametrize(("name", "parameters"), COUNTS)
+@pytest.mark.parametrize(("name", "parameters"), COUNTS, ids=str)
 def test_the_quantile_at_a_step_is_its_count(name, parameters, lower_tail):
     p, q = (BY_NAME[kind + name] for kind in "pq")
     counts, switches = np.arange(150), {"lower_tail": lower_tail, "log_p": True}
@@ -151,7 +152,9 @@ def test_the_warning_points_at_the_callers_line():
 
 
 @pytest.mark.parametrize(
-    ("args", "kwargs"), [((1, 0), {"mean": 2}), ((1,), {"sigma": 2}), ((), {})]
+    ("args", "kwargs"),
+    [((1, 0), {"mean": 2}), ((1,), {"sigma": 2}), ((), {})],
+    ids=["mean twice", "unknown name", "no x"],
 )
 def test_a_malformed_call_is_a_type_error(args, kwargs):
     with pytest.raises(TypeError):
@@ -159,14 +162,14 @@ def test_a_malformed_call_is_a_type_error(args, kwargs):
 
 
 @pytest.mark.parametrize(
-    "shapes", [((3, 1), (2,)), ((3, 1), (1, 3)), ((4, 2), (1, 2)), ((2,), (5, 1))]
+    "shapes", [((3, 1), (2,)), ((3, 1), (1, 3)), ((4, 2), (1, 2)), ((2,), (5, 1))], ids=str
 )
 def test_shapes_that_are_meant_to_broadcast_are_refused(shapes):
     with pytest.raises(ArgumentError, match="not broadcast"):
         dnorm(*map(np.ones, shapes))
 
 
-@pytest.mark.parametrize("shapes", [((3, 1), (3,)), ((3, 2), (3, 1)), ((1, 3), (3,))])
+@pytest.mark.parametrize("shapes", [((3, 1), (3,)), ((3, 2), (3, 1)), ((1, 3), (3,))], ids=str)
 def test_a_column_or_a_row_pairs_with_a_vector_of_its_length(shapes):
     assert dnorm(*map(np.ones, shapes)).shape == shapes[0]
 
@@ -175,13 +178,13 @@ def test_a_masked_value_is_missing():
     np.testing.assert_array_equal(pnorm(np.ma.array([0, 7], mask=[0, 1])), [0.5, np.nan])
 
 
-@pytest.mark.parametrize("df", [0.01, 0.5, 5, 1e3, 1e7, 1e12])
+@pytest.mark.parametrize("df", [0.01, 0.5, 5, 1e3, 1e7, 1e12], ids="df={}".format)
 def test_the_noncentral_t_density_tends_to_the_central(df):
     x = np.array([-1e200, -40, -3, -1e-5, 0, 2e-8, 1, 9])
     np.testing.assert_allclose(dt(x, df, 1e-30, log=True), dt(x, df, log=True), rtol=1e-9)
 
 
-@pytest.mark.parametrize("ncp", [-6, 0.5, 3, 8, 30])
+@pytest.mark.parametrize("ncp", [-6, 0.5, 3, 8, 30], ids="ncp={}".format)
 def test_the_noncentral_t_density_on_one_degree_of_freedom_has_a_closed_form(ncp):
     x = np.array([-300, -2, -1e-7, 0, 1e-7, 0.3, 4, 50])
     b = ncp * x / np.hypot(1, x)
@@ -200,13 +203,13 @@ def test_the_noncentral_t_on_two_degrees_of_freedom_has_a_closed_form(t, ncp):
     assert pt(-t, 2, -ncp, lower_tail=False) == pytest.approx(math.exp(expected), rel=1e-10, abs=0)
 
 
-@pytest.mark.parametrize("df", [0.5, 10, 1e4])
+@pytest.mark.parametrize("df", [0.5, 10, 1e4], ids="df={}".format)
 def test_the_noncentral_t_tail_across_zero_is_the_integral_of_its_density(df):
     expected = quad(dt, -np.inf, -3, (df, 8), epsabs=0, epsrel=1e-11, limit=200)[0]
     assert pt(-3, df, 8) == pytest.approx(expected, rel=1e-9, abs=0)
 
 
-@pytest.mark.parametrize("size", [100, 101, 1000])
+@pytest.mark.parametrize("size", [100, 101, 1000], ids="size={}".format)
 def test_binomial_probabilities_are_exact_on_both_sides_of_a_large_size(size):
     expected = [math.comb(size, k) * 3**k * 5 ** (size - k) / 8**size for k in range(size + 1)]
     found = dbinom(np.arange(size + 1), size, 3 / 8)

@@ -29,7 +29,7 @@ def known_problem(codes, seed=1):
 
 
 @pytest.mark.parametrize(("reach", "firms"), [(1, 5000), (3, 2000), (3000, 3000), (4, 8)])
-@pytest.mark.parametrize("years", [0, 5])
+@pytest.mark.parametrize("years", [0, 5], ids="years={}".format)
 def test_the_residuals_are_found_however_weak_the_links(reach, firms, years):
     codes = [*careers(reach, firms)]
     if years:

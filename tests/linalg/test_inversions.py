@@ -4,7 +4,7 @@ import pytest
 from pylm.linalg.inversions import count_inversions, inversions
 
 
-@pytest.mark.parametrize("n", [1, 2, 3, 16, 17, 100])
+@pytest.mark.parametrize("n", [1, 2, 3, 16, 17, 100], ids="n={}".format)
 def test_lists_and_counts_every_inversion(n):
     values = np.random.default_rng(n).permutation(n)
     expected = [(a, b) for i, a in enumerate(values) for b in values[i:] if a > b]

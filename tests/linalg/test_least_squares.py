@@ -151,7 +151,7 @@ def test_ill_conditioned_small_jobs_keep_fourteen_digits(seed):
     np.testing.assert_allclose(coef(fit), exact_solution(model_matrix(fit), data["y"]), rtol=1e-14)
 
 
-@pytest.mark.parametrize("rows", [50, 9000])
+@pytest.mark.parametrize("rows", [50, 9000], ids="rows={}".format)
 @pytest.mark.parametrize(
     ("a", "b", "y"), [(200, 0, 0), (-200, 0, 0), (200, -200, 0), (0, 0, 200), (-200, -200, -200)]
 )
@@ -188,7 +188,7 @@ def test_a_large_mean_costs_sigma_no_digits():
     )
 
 
-@pytest.mark.parametrize("rows", [50, 9000])
+@pytest.mark.parametrize("rows", [50, 9000], ids="rows={}".format)
 def test_a_product_that_overflows_is_refused(rows):
     data = draw(2, rows)[0].eval("a = a * 1e200").eval("b = b * 1e200")
     with pytest.raises(PylmError, match="too large"):

@@ -4,8 +4,8 @@ import pytest
 from pylm.linalg.neighbours import Neighbourhoods
 
 
-@pytest.mark.parametrize("k", [1, 4, 60, 200])
-@pytest.mark.parametrize("digits", [0, 1, 8])
+@pytest.mark.parametrize("k", [1, 4, 60, 200], ids="k={}".format)
+@pytest.mark.parametrize("digits", [0, 1, 8], ids="digits={}".format)
 def test_agrees_with_measuring_every_distance(k, digits):
     random = np.random.default_rng(k)
     points, queries = random.normal(size=(2, 200, 2)).round(digits)

@@ -14,6 +14,7 @@ from pylm.linalg.products import lower_gram, matmul, surely_finite
         ((3, 90), (90, 70)),
         ((5000, 1), (1, 2)),
     ],
+    ids=str,
 )
 def test_any_layout_gives_numpys_product(left, right, orders):
     random = np.random.default_rng(0)
@@ -23,7 +24,9 @@ def test_any_layout_gives_numpys_product(left, right, orders):
     np.testing.assert_allclose(matmul(a, b), a @ b, atol=1e-12, strict=True)
 
 
-@pytest.mark.parametrize("shape", [(40_001, 3, 5), (3, 40_001, 5), (3, 5, 40_001), (900, 2, 900)])
+@pytest.mark.parametrize(
+    "shape", [(40_001, 3, 5), (3, 40_001, 5), (3, 5, 40_001), (900, 2, 900)], ids=str
+)
 def test_long_thin_products_are_numpys(shape):
     random = np.random.default_rng(0)
     left, right = random.normal(size=shape[:2]), random.normal(size=shape[1:])

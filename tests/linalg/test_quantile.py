@@ -42,8 +42,8 @@ def least_loss(x, y, tau):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("tau", [0.02, 0.5, 0.75])
-@pytest.mark.parametrize("n", [6, 25, 1500])
+@pytest.mark.parametrize("tau", [0.02, 0.5, 0.75], ids="tau={}".format)
+@pytest.mark.parametrize("n", [6, 25, 1500], ids="n={}".format)
 def test_both_paths_reach_the_optimum(kind, tau, n, monkeypatch):
     x, y = problem(kind, n, seed=1)
     assert np.linalg.matrix_rank(x) == 4
@@ -67,7 +67,7 @@ def test_a_large_fit_meets_the_optimality_condition(kind):
     assert np.all((duals > -0.7 - 1e-7) & (duals < 0.3 + 1e-7))
 
 
-@pytest.mark.parametrize("n", [200, 20_000])
+@pytest.mark.parametrize("n", [200, 20_000], ids="n={}".format)
 def test_units_offsets_and_wild_outliers_change_nothing(n):
     x, y = problem("continuous", n)
     y[:3] = 1e4
@@ -77,7 +77,7 @@ def test_units_offsets_and_wild_outliers_change_nothing(n):
     assert set(moved.rows) == set(expected)
 
 
-@pytest.mark.parametrize("n", [10, 11, 6000, 6001])
+@pytest.mark.parametrize("n", [10, 11, 6000, 6001], ids="n={}".format)
 def test_only_an_even_sample_has_many_medians(n):
     y = np.random.default_rng(0).permutation(n).astype(float)
     solution = solve_quantile(np.ones((n, 1)), y, 0.5)

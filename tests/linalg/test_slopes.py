@@ -20,7 +20,7 @@ POINTS = {
 
 
 @pytest.mark.parametrize("kind", POINTS)
-@pytest.mark.parametrize("n", [7, 700])
+@pytest.mark.parametrize("n", [7, 700], ids="n={}".format)
 def test_agrees_with_sorting_every_slope(kind, n):
     random = np.random.default_rng(n)
     x, y = POINTS[kind](random, n)

@@ -71,7 +71,7 @@ def test_heavy_tails_that_put_a_covariate_in_a_few_levels(seed):
     assert_like_qr("y ~ g * (x + I(x^2))", data, 1e-8)
 
 
-@pytest.mark.parametrize("digits", [2, 3, 4, 5, 6, 9, 11, 14])
+@pytest.mark.parametrize("digits", [2, 3, 4, 5, 6, 9, 11, 14], ids="digits={}".format)
 @pytest.mark.parametrize(
     "formula", ["y ~ x + g", "y ~ g + x + a", "y ~ x + region + g + h", "y ~ g + x + I(2 * x) + e"]
 )

@@ -23,7 +23,7 @@ def triangle_of(matrix, response):
     return reveal_rank(upper, 1e-7 * np.linalg.norm(matrix, axis=0))
 
 
-@pytest.mark.parametrize("rows", [5, 40])
+@pytest.mark.parametrize("rows", [5, 40], ids="rows={}".format)
 @pytest.mark.parametrize("seed", range(10))
 def test_later_columns_are_the_aliased_ones(seed, rows):
     matrix, response, kept = with_aliased_columns(seed, rows)

@@ -23,6 +23,17 @@ pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore::pylm.
         (lambda a: math.pow(a, 0.5), -1, np.nan),
         (lambda a: math.lgamma(a), 0, np.inf),
     ],
+    ids=[
+        "exp overflows",
+        "imported exp overflows",
+        "exp underflows",
+        "square overflows",
+        "log of 0",
+        "log of a negative",
+        "sqrt of a negative",
+        "power of a negative",
+        "lgamma of 0",
+    ],
 )
 def test_math_gives_what_ieee_arithmetic_does(fn, point, expected):
     np.testing.assert_equal(values_at([1, point], fn)[1], expected)
@@ -32,6 +43,7 @@ def test_math_gives_what_ieee_arithmetic_does(fn, point, expected):
 @pytest.mark.parametrize(
     "barrier",
     [lambda a: 0 * 10.0 ** (-1e6 * a), lambda a: 0 / (a > 0), lambda a: a**0.5 - abs(a) ** 0.5],
+    ids=["overflow", "division by zero", "complex power"],
 )
 def test_a_point_where_pythons_floats_fail_is_turned_down(barrier):
     def fn(p):

@@ -45,12 +45,17 @@ def test_a_gradient_may_reuse_its_buffer():
 @pytest.mark.parametrize(
     "start",
     [(1, 2), np.float32([1, 2]), np.int8([1, 2]), pd.Series([1, 2], dtype="Int64"), range(1, 3)],
+    ids=["tuple", "float32", "int8", "nullable Series", "range"],
 )
 def test_any_numeric_start_means_the_same(start):
     assert repr(optim(start, bowl)) == repr(optim([1.0, 2.0], bowl))
 
 
-@pytest.mark.parametrize("wrap", [float, np.array, np.atleast_2d, pd.Series, lambda x: [x]])
+@pytest.mark.parametrize(
+    "wrap",
+    [float, np.array, np.atleast_2d, pd.Series, lambda x: [x]],
+    ids=["float", "array", "matrix", "Series", "list"],
+)
 def test_the_result_may_be_an_array_of_one(wrap):
     assert repr(optim([1, 2], lambda p: wrap(bowl(p)))) == repr(optim([1, 2], bowl))
 

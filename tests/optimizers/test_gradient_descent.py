@@ -24,7 +24,7 @@ def test_a_fixed_step_follows_the_textbook_rule():
     assert fit.convergence == 1
 
 
-@pytest.mark.parametrize("step", [1e-12, 1e-30, 1])
+@pytest.mark.parametrize("step", [1e-12, 1e-30, 1], ids="step={}".format)
 def test_creeping_or_bouncing_is_not_convergence(step):
     assert descend(1, lambda x: x * x, lambda x: 2 * x, step=step, maxit=50).convergence == 1
 

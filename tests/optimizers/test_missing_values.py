@@ -46,6 +46,22 @@ def values_at(points, fn):
         lambda s: s.to_frame().sum(axis=1).sum(),
         lambda s: s.to_frame().groupby(groups).mean().mean().iloc[0],
     ],
+    ids=[
+        "sum",
+        "prod",
+        "mean",
+        "min",
+        "max",
+        "std",
+        "var",
+        "median",
+        "agg",
+        "cumsum",
+        "group sums",
+        "transform",
+        "row sums",
+        "group means of a frame",
+    ],
 )
 def test_no_reduction_skips_a_nan_that_an_operator_made(reduce, dtype):
     valid, invalid = values_at([0, 1.5], lambda a: reduce((x.astype(dtype) - a) ** 0.5))
@@ -54,7 +70,9 @@ def test_no_reduction_skips_a_nan_that_an_operator_made(reduce, dtype):
 
 
 @pytest.mark.parametrize(
-    "total", [np.nansum, lambda s: s.sum(skipna=True), lambda s: s.dropna().sum()]
+    "total",
+    [np.nansum, lambda s: s.sum(skipna=True), lambda s: s.dropna().sum()],
+    ids=["nansum", "skipna", "dropna"],
 )
 def test_skipping_on_purpose_still_skips(total):
     assert values_at([0, 3], lambda a: total((x - a) ** 0.5))[1] == 1 + 2
@@ -76,8 +94,12 @@ def test_new_nan_beside_missing_data_is_refused():
         values_at([0, 3], lambda a: np.sqrt(gappy - a).sum())
 
 
-@pytest.mark.parametrize("root", [np.sqrt, lambda s: s**0.5, lambda s: s.clip(0) / s.clip(0)])
-@pytest.mark.parametrize("data", [x, gappy])
+@pytest.mark.parametrize(
+    "root",
+    [np.sqrt, lambda s: s**0.5, lambda s: s.clip(0) / s.clip(0)],
+    ids=["sqrt", "power", "zero over zero"],
+)
+@pytest.mark.parametrize("data", [x, gappy], ids=["complete", "with gaps"])
 def test_nan_made_at_the_start_is_not_taken_for_missing_data(root, data):
     with pytest.raises(PylmError, match=r"initial parameters.* NaN.* np\.nansum"):
         optim([3, 0], lambda p: root(data - p[0]).sum())

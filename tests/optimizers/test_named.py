@@ -27,7 +27,9 @@ def test_names_follow_subsets_copies_and_arithmetic(p):
 
 
 @pytest.mark.parametrize(
-    "derive", [np.sort, np.cumsum, lambda p: np.roll(p, 1), lambda p: np.ones((3, 3)) @ p]
+    "derive",
+    [np.sort, np.cumsum, lambda p: np.roll(p, 1), lambda p: np.ones((3, 3)) @ p],
+    ids=["sort", "cumsum", "roll", "matrix product"],
 )
 def test_a_name_never_points_at_another_element(p, derive):
     with pytest.raises((PylmError, IndexError)):
@@ -61,6 +63,17 @@ def editing(p):
         lambda p: np.sum((p.reshape(2, 2) - np.eye(2)) ** 2),
         lambda p: np.sum((x - model_matrix("~ poly(x, 3)", {"x": x}) @ p) ** 2),
         editing,
+    ],
+    ids=[
+        "positions and names",
+        "slices",
+        "lists and comparisons",
+        "beside a Series",
+        "slice of one",
+        "design matrix",
+        "reshape",
+        "model_matrix",
+        "edited in place",
     ],
 )
 def test_fn_takes_the_result_as_it_took_the_trial_points(fn):

@@ -13,7 +13,7 @@ LEVEL_RIDGES = [
 ]
 
 
-@pytest.mark.parametrize("function", LEVEL_RIDGES)
+@pytest.mark.parametrize("function", LEVEL_RIDGES, ids=["sum", "product", "difference"])
 def test_a_search_does_not_drift_along_a_level_ridge(function):
     first, second = nlm(function, [5, 3]), nlminb([5, 3], function)
     assert first.code in (1, 2)  # Both mean a solution.

@@ -19,6 +19,7 @@ import pylm
         ("rgeom", (0.1,)),
         ("rnbinom", (0.5, 0.05)),
     ],
+    ids=str,
 )
 def test_a_constant_parameter_draws_as_a_vector_of_it_does(name, parameters):
     def draws(first):

@@ -43,7 +43,7 @@ def test_a_factor_keeps_its_levels():
 
 
 @pytest.mark.parametrize(
-    "items", [[1, "a", None], [[1, 2], [3, 4], [5, 6]], range(4, 7), ("x", "y", "z")]
+    "items", [[1, "a", None], [[1, 2], [3, 4], [5, 6]], range(4, 7), ("x", "y", "z")], ids=str
 )
 def test_items_come_back_as_they_were(items):
     set_seed(4)
@@ -52,7 +52,7 @@ def test_items_come_back_as_they_were(items):
     assert list(sample(items)) == expected
 
 
-@pytest.mark.parametrize("n", [2, 800, 4097, 100_000])
+@pytest.mark.parametrize("n", [2, 800, 4097, 100_000], ids="n={}".format)
 def test_a_permutation_has_each_number_once(n):
     set_seed(n)
     np.testing.assert_array_equal(np.sort(sample(n)), np.arange(1, n + 1))
@@ -76,8 +76,8 @@ def test_weights_are_left_alone():
     assert list(weights) == [3, 1, 2]
 
 
-@pytest.mark.parametrize("size", [6e8, 2e9, 2**31 - 2])
-@pytest.mark.parametrize(("n", "prob"), [(40_000, 0.5), (20_000, [0.3, 0.8])])
+@pytest.mark.parametrize("size", [6e8, 2e9, 2**31 - 2], ids=str)
+@pytest.mark.parametrize(("n", "prob"), [(40_000, 0.5), (20_000, [0.3, 0.8])], ids=str)
 def test_wide_binomials_have_the_binomial_spread(n, size, prob):
     set_seed(1)
     p = np.resize(prob, n)

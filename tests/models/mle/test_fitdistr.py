@@ -6,7 +6,7 @@ import pytest
 from pylm import PylmWarning, dgamma, fitdistr
 
 
-@pytest.mark.parametrize("shape", [0.05, 3, 5000])
+@pytest.mark.parametrize("shape", [0.05, 3, 5000], ids="shape={}".format)
 def test_the_solved_gamma_is_the_one_that_the_search_finds(shape):
     x = np.random.default_rng(1).gamma(shape, 7, 200)
     solved, searched = fitdistr(x, "gamma"), fitdistr(x, dgamma, {"shape": 1, "rate": 1})
@@ -15,10 +15,11 @@ def test_the_solved_gamma_is_the_one_that_the_search_finds(shape):
     assert solved.loglik == pytest.approx(searched.loglik)
 
 
-@pytest.mark.parametrize("unit", [1e-9, 1e9])
+@pytest.mark.parametrize("unit", [1e-9, 1e9], ids="unit={}".format)
 @pytest.mark.parametrize(
     ("name", "powers"),
     [("weibull", [0, 1]), ("cauchy", [1, 1]), ("logistic", [1, 1]), ("t", [1, 1, 0])],
+    ids=str,
 )
 def test_a_change_of_unit_rescales_the_fit(name, powers, unit):
     x = np.exp(np.random.default_rng(2).normal(size=80) / 2)

@@ -28,7 +28,7 @@ def fit():
     return mle(line, nobs=50)
 
 
-@pytest.mark.parametrize("level", [0.5, 0.95, 0.9999])
+@pytest.mark.parametrize("level", [0.5, 0.95, 0.9999], ids="level={}".format)
 def test_profile_intervals_of_a_normal_model_are_exact(fit, level):
     # With the variance profiled out, the deviance is n log(1 + t² / (n - 2)).
     deviance, table = stats.chi2.ppf(level, 1), coef(summary(lm("dist ~ speed", cars))).to_numpy()
@@ -154,7 +154,9 @@ def named_line(b=pylm.c(a=0, b=0), sigma=1):  # noqa: B008
     return line(b["a"], b["b"], sigma)
 
 
-@pytest.mark.parametrize("fixed", [{"b": {"b": np.nan, "a": 2}}, {"b": {"a": 2}}, {"b.a": 2}])
+@pytest.mark.parametrize(
+    "fixed", [{"b": {"b": np.nan, "a": 2}}, {"b": {"a": 2}}, {"b.a": 2}], ids=str
+)
 def test_the_elements_of_a_vector_are_matched_by_name(fixed):
     slope = SPEED @ (DISTANCE - 2) / (SPEED @ SPEED)
     np.testing.assert_allclose(coef(mle(named_line, fixed=fixed))[:2], [2, slope], 1e-7)

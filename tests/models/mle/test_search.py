@@ -117,7 +117,7 @@ def test_a_bound_at_the_edge_of_the_likelihood_leaves_the_other_errors():
     np.testing.assert_allclose(np.diag(fit.vcov), [2, np.nan], 1e-6)
 
 
-@pytest.mark.parametrize("gap", [1e-2, 1e-3, 1e-4, 1e-5])
+@pytest.mark.parametrize("gap", [1e-2, 1e-3, 1e-4, 1e-5], ids="gap={}".format)
 def test_a_maximum_just_inside_a_bound_is_found(gap):
     mean, sd = DISTANCE.mean(), DISTANCE.std()
     fit = mle(lambda m=50, s=1: normal(DISTANCE, m, s), lower=[mean - gap, 0])
@@ -129,14 +129,14 @@ def saturating(top, rate):
     return normal(5 * -np.expm1(-0.1 * SPEED), top * -np.expm1(-rate * SPEED), 1)
 
 
-@pytest.mark.parametrize("start", [(0, 0), (1, 50), (0, 50)])
+@pytest.mark.parametrize("start", [(0, 0), (1, 50), (0, 50)], ids=str)
 def test_a_level_corner_or_edge_of_the_bounds_is_left(start):
     fit = mle(saturating, start, lower=0, upper=50)
     assert fit.converged
     np.testing.assert_allclose(fit.coef, [5, 0.1], 1e-6)
 
 
-@pytest.mark.parametrize("lower", [[0, 0], [0, -np.inf]])
+@pytest.mark.parametrize("lower", [[0, 0], [0, -np.inf]], ids=str)
 def test_a_saddle_on_the_bounds_is_left(lower):
     fit = mle(lambda a=0, b=0: (a * b - 1) ** 2 + 0.01 * (a - b) ** 2, lower=lower)
     np.testing.assert_allclose(fit.coef, [1, 1], 1e-6)

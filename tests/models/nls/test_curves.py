@@ -41,7 +41,7 @@ def test_parts_of_the_rows_add_up_to_the_whole():
     np.testing.assert_allclose(np.hstack([part.slopes[1] for part in parts]), X * [0, 1, 1, 0, 1])
 
 
-@pytest.mark.parametrize("centre", [1e-14, 1.0, 1e7])
+@pytest.mark.parametrize("centre", [1e-14, 1.0, 1e7], ids="centre={}".format)
 def test_a_numerical_slope_suits_the_curve_and_not_the_size_of_the_parameter(centre):
     x = centre + X
     slope = BlackBox(lambda point: np.tanh(x - point[0]), [0]).dual(np.array([centre])).slopes[0]

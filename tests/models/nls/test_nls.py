@@ -24,7 +24,7 @@ def growth(x, a, b):
 
 
 @pytest.mark.parametrize("formula", ["y ~ a * exp(b * x)", "y ~ growth(x, a, b)"])
-@pytest.mark.parametrize("unit", [1e-100, 1.0, 1e100])
+@pytest.mark.parametrize("unit", [1e-100, 1.0, 1e100], ids="unit={}".format)
 def test_exact_data_are_fitted_and_reported_as_such(formula, unit):
     fit = nls(formula, {"x": X, "y": growth(X, 2 * unit, 0.3)}, {"a": unit, "b": 0.1})
     np.testing.assert_allclose(coef(fit), [2 * unit, 0.3], rtol=1e-12)
@@ -32,7 +32,7 @@ def test_exact_data_are_fitted_and_reported_as_such(formula, unit):
         assert "trust-region method, as Gauss-Newton failed: the data fit exactly" in str(report)
 
 
-@pytest.mark.parametrize("start", [{"a": 0, "b": 0.1}, {"a": 1, "b": 1}, {"a": 1, "b": 2}])
+@pytest.mark.parametrize("start", [{"a": 0, "b": 0.1}, {"a": 1, "b": 1}, {"a": 1, "b": 2}], ids=str)
 def test_a_trust_region_takes_over_from_a_poor_start(start):
     decay = np.exp(-0.4 * X)
     y = with_minimum_at(200 * (1 - decay), [1 - decay, X * decay], 5)
@@ -100,7 +100,7 @@ def test_many_rows_with_weights_and_doses_of_zero(formula):
 
 
 @pytest.mark.parametrize(
-    "bounds", [{"lower": {"K": 0.1}}, {"lower": [0, 0.1], "upper": [1e3, 0.1]}]
+    "bounds", [{"lower": {"K": 0.1}}, {"lower": [0, 0.1], "upper": [1e3, 0.1]}], ids=str
 )
 def test_a_bound_that_binds_is_met_exactly(bounds):
     fit = nls(SATURATION, Puromycin, {"Vm": 200, "K": 0.1}, algorithm="port", **bounds)
@@ -156,8 +156,8 @@ def test_a_function_that_has_changed_is_refused():
             verb(fit)
 
 
-@pytest.mark.parametrize("start", [0.0, 0.5, 1.0])
-@pytest.mark.parametrize("slope", [-1.0, 0.4, 3.0])
+@pytest.mark.parametrize("start", [0.0, 0.5, 1.0], ids="start={}".format)
+@pytest.mark.parametrize("slope", [-1.0, 0.4, 3.0], ids="slope={}".format)
 def test_port_never_calls_the_model_outside_its_bounds(start, slope):
     x = np.linspace(1, 2, 20)
     y, asked = 2 + slope * x + np.sin(9 * x) / 50, []
