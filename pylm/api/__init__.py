@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 if _TYPE_CHECKING:
     from pylm.api.basics import *
+    from pylm.api.charts import *
     from pylm.api.classical import *
     from pylm.api.diagnostics import *
     from pylm.api.distributions import *

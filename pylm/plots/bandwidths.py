@@ -29,6 +29,12 @@ def bandwidth(values: Floats, rule: str) -> float:
     rule = match_choice("bw", rule.lower(), _RULES)
     if len(values) < 2:
         raise DataError("need at least 2 points to select a bandwidth automatically")
+    # A power of two changes no digit, and keeps the squares of huge or tiny values in range.
+    unit = math.ldexp(1, math.frexp(np.abs(values).max())[1] - 1) if values.any() else 1.0
+    return unit * _by_rule(values / unit, rule)
+
+
+def _by_rule(values: Floats, rule: str) -> float:
     deviation, (lower, upper) = float(values.std(ddof=1)), np.quantile(values, [0.25, 0.75])
     shrinkage, spread = len(values) ** -0.2, min(deviation, (upper - lower) / 1.34)
     if rule == "nrd0":

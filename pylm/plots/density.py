@@ -113,14 +113,15 @@ def density(
             warn("Selecting bandwidth *not* using 'weights'")
     bw = checked_positive("bw", bw) * checked_positive("adjust", adjust)
     reach = one_number("cut", cut) * bw
-    first = values.min() - reach if from_ is None else one_number("from_", from_)
-    last = values.max() + reach if to is None else one_number("to", to)
+    first = float(values.min()) - reach if from_ is None else one_number("from_", from_)
+    last = float(values.max()) + reach if to is None else one_number("to", to)
     if not 0 <= last - first < math.inf:
         raise ArgumentError("'from_' and 'to' must be finite, and in that order")
     n = checked_whole("n", n, 1, _MOST_POINTS)
     bins = max(_FEWEST_BINS, 1 << (n - 1).bit_length())
     margin = checked_positive("ext", ext) * bw
-    grid, step = np.linspace(first - margin, last + margin, bins, retstep=True)
+    with np.errstate(all="ignore"):
+        grid, step = np.linspace(first - margin, last + margin, bins, retstep=True)
     if not 0 < step < math.inf:
         raise DataError(f"the bandwidth {bw:g} is out of scale with the values of 'x'")
     lags = np.abs(np.fft.fftfreq(2 * bins, 1 / (2 * bins))) * step

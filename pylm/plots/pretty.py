@@ -11,8 +11,8 @@ import numpy as np
 
 from pylm.floats import Floats
 
-# The step is near a fifth of the range. Its leading digit becomes 2, 5 and 10 past these values.
-_FOR_AXES, _FOR_DATA = (14 / 9, 28 / 9, 70 / 9), (1.4, 2.8, 7.0)
+# How strongly a step that starts with 2, 5 and 10 is favoured over the next smaller one.
+_FOR_AXES, _FOR_DATA = (0.8, 1.7, 0.8), (1.5, 2.75, 1.5)
 _TOLERANCE = 1e-10
 
 
@@ -20,14 +20,14 @@ def pretty(low: float, high: float) -> Floats:
     """Round numbers that cover a range."""
     if low == high:
         return np.array([low])
-    step = _step(high - low, _FOR_DATA)
+    step = round_step((high - low) / 5)
     first, last = math.floor(low / step + _TOLERANCE), math.ceil(high / step - _TOLERANCE)
     return step * np.arange(first, last + 1.0)
 
 
 def axis_ticks(low: float, high: float) -> Floats:
     """Round numbers within a range."""
-    step = _step(high - low, _FOR_AXES)
+    step = round_step((high - low) / 5, _FOR_AXES)
     first, last = math.ceil(low / step - _TOLERANCE), math.floor(high / step + _TOLERANCE)
     return step * np.arange(first, last + 1.0)
 
@@ -44,6 +44,10 @@ def log_axis_ticks(low: float, high: float) -> Floats:
     return np.asarray(ticks[(low <= ticks) & (ticks <= high)])
 
 
-def _step(span: float, thresholds: tuple[float, ...]) -> float:
-    power = 10.0 ** math.floor(math.log10(span / 5))
-    return power * (1, 2, 5, 10)[sum(span / 5 / power > limit for limit in thresholds)]
+def round_step(width: float, biases: tuple[float, ...] = _FOR_DATA) -> float:
+    """1, 2 or 5 times a power of ten, near `width`. The biases are in R's help on ``pretty``."""
+    step = power = 10.0 ** math.floor(math.log10(width))
+    for multiple, bias in zip((2, 5, 10), biases, strict=True):
+        if multiple * power - width < bias * (width - step):
+            step = multiple * power
+    return step
