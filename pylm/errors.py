@@ -57,6 +57,10 @@ class FitError(PylmError):
     """A fit or an optimisation could not be carried out."""
 
 
+class MissingLibrary(PylmError, ImportError):
+    """An optional library is not installed."""
+
+
 class PylmWarning(UserWarning):
     """A warning that R would give too.
 

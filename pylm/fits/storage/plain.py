@@ -125,7 +125,8 @@ def from_plain(root: Any, builders: Mapping[str, Callable[..., Any]] = BUILDERS)
 
     def build(plain: Any) -> Any:
         if type(plain) is not tuple:
-            return plain
+            # joblib hands large arrays to its workers as memory maps.
+            return np.asarray(plain) if isinstance(plain, np.memmap) else plain
         if id(plain) not in seen:
             tag, contents = plain
             if isinstance(contents, dict):
