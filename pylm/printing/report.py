@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from pylm.printing.streams import with_printable_signs
 from pylm.settings import current
 
 
@@ -18,7 +19,7 @@ class Report:
         raise NotImplementedError
 
     def __repr__(self) -> str:
-        return self.render().removesuffix("\n")
+        return with_printable_signs(self.render().removesuffix("\n"))
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         # Without this, IPython lays out reports that are also dicts or tuples in its own way.
