@@ -71,9 +71,10 @@ def load_new_rows(
 ) -> pd.DataFrame:
     """Rows to predict, whose columns mean what they did in the `fitted` data."""
     shared = {name: value for name, value in options.items() if name not in _NOT_FOR_NEW_ROWS}
+    shared |= {"like": fitted.like, "keeps_empty_rows": True}
     files = list_parts([source])
     try:
-        frames = [_read(file, names, False, shared | {"like": fitted.like}) for file in files]
+        frames = [_read(file, names, False, shared) for file in files]
     except ReadError as error:
         raise error.without(*_NOT_FOR_NEW_ROWS) from None
     for file, frame in zip(files, frames, strict=True):

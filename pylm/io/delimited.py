@@ -56,6 +56,8 @@ def _split(
     top = layout.sample[0][0] - 1 if sample else text.count("\n") + 1
     if whole and (text != written or top > 1):
         return None
+    if options.keeps_empty_rows and sample and sep and not whole:
+        text, top = _with_empty_rows(text, written, top, sep, options)
 
     usual = options.usual_dec or ("," if sep == ";" and options.sep is None else ".")
     # Where a ported line names its separator, 1,2 is text as in R. Semicolons imply otherwise.
@@ -95,6 +97,19 @@ def _split(
             columns[at] = columns[at].mask(columns[at].isin(options.missing))
     is_regional = sep != "," and (options.sep is None or (marks == "," and not options.dec))
     return Cells(layout, columns[:width], marks, is_regional)
+
+
+def _with_empty_rows(
+    text: str, written: str, top: int, sep: str, options: ReadOptions
+) -> tuple[str, int]:
+    """Put back the rows of empty cells above the last row of data, and find the first row again."""
+    lines, originals = text.rstrip("\n").split("\n"), written.split("\n")
+    while top and not lines[top - 1]:
+        top -= 1
+    for at in range(top, len(lines)):
+        if not lines[at] and originals[at].split(options.comment_char or "\n")[0].strip(" "):
+            lines[at] = 2 * options.quote[:1] or sep
+    return "\n".join(lines), top
 
 
 def _records(text: str, sep: str, options: ReadOptions) -> Iterator[Record]:

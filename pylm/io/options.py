@@ -37,6 +37,8 @@ class ReadOptions:
     sheet: int | str | None = None
     # With no R line to match, the command line also reads dates and grouped thousands.
     for_command_line: bool = False
+    # Predictions are matched to their file by position, so there a row of empty cells must count.
+    keeps_empty_rows: bool = False
     usual_dec: str | None = None  # a sister file's decimal mark, for where this one shows none
 
     def __post_init__(self) -> None:

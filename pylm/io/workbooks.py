@@ -20,6 +20,9 @@ def split_sheet(data: bytes, options: ReadOptions) -> Cells:
     records = (each for each in islice(enumerate(rows), options.skip, None) if any(each[1]))
     layout = find_layout(records, options)
     lines = [line for line, _ in islice(chain(layout.sample, records), options.nrows)]
+    if options.keeps_empty_rows and lines:
+        above = (line + 1 for line in range(lines[0]) if any(rows[line]))
+        lines = list(range(max(above, default=0), lines[-1] + 1))
     columns, stored_as = [], {}
     for at in range(len(rows[0])):
         types = {type(sheet[line][at]) for line in lines if rows[line][at]}

@@ -218,3 +218,22 @@ def test_closed_pipe_is_quiet():
     done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert (done.returncode, done.stderr) == (141, b"")
+
+
+@pytest.mark.parametrize(
+    "new",
+    [
+        "x,z\n,\n2,0\n\n,\n3,0\n,\n",
+        "x\tz\n\t\n2\t0\n\t\n3\t0\n",
+        'x\n""\n2\n""\n3\n',
+        pd.DataFrame({"x": [None, 2, None, 3]}),
+    ],
+)
+def test_an_empty_row_keeps_its_place_among_the_predictions(pylm, new):
+    write("line.csv", "x,y\n0,1\n1,3\n4,9\n")
+    if isinstance(new, str):
+        write("new", new)
+    else:
+        new.to_excel("new", index=False, engine="openpyxl")
+    out = pylm("lm", "y ~ x", "line.csv", "--predict", "new", "--format", "csv").out
+    np.testing.assert_allclose(pd.read_csv(io.StringIO(out))["fit"], [np.nan, 5, np.nan, 7])
