@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-from pylm.arguments import checked_flag, checked_whole
+from pylm.arguments import checked_whole
 from pylm.errors import ArgumentError, DataError, warn
 from pylm.floats import Floats, as_floats
 from pylm.htests.counts import Counts, check_order, read_counts
@@ -81,7 +81,7 @@ def chisq_test(
     if not total:
         raise DataError("at least one entry of 'x' must be positive")
     check_squares(cells)
-    simulate, yates = checked_flag("simulate_p_value", simulate_p_value), 0.0
+    simulate, yates = simulate_p_value, 0.0
     if cells.ndim == 1:
         method, df = "Chi-squared test for given probabilities", len(cells) - 1
         expected = total * (shares := _probabilities(p, len(cells), rescale_p))
@@ -95,7 +95,7 @@ def chisq_test(
         if simulate and not expected.all():
             warn("cannot compute simulated p-value with zero marginals")
             simulate = False
-        if checked_flag("correct", correct) and df == 1 and not simulate:
+        if correct and df == 1 and not simulate:
             yates = min(0.5, float(np.abs(cells - expected).min()))
             method += " with Yates' continuity correction" * (yates > 0)
     statistic = pearson_statistic(cells, expected, yates)
@@ -167,7 +167,7 @@ def _probabilities(p: ArrayLike | None, count: int, rescale: bool) -> Floats:
         raise ArgumentError("probabilities must be non-negative and finite, and not all zero")
     if abs(total - 1) <= math.sqrt(np.finfo(float).eps):
         return shares
-    if not checked_flag("rescale_p", rescale):
+    if not rescale:
         raise ArgumentError("probabilities must sum to 1; or pass rescale_p=True")
     return shares / float(total)
 

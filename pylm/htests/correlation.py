@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from pylm.arguments import checked_flag
 from pylm.errors import DataError, FormulaError, match_choice, warn
 from pylm.floats import Floats
 from pylm.htests.data_names import written
@@ -104,8 +103,7 @@ def cor_test(
     if exact is None:
         exact = method == "spearman" or len(u) < _KENDALL_EXACT_BELOW
     test = _kendall if method == "kendall" else _spearman
-    flags = checked_flag("exact", exact), checked_flag("continuity", continuity)
-    title, statistic, estimate, p = test(u, v, alternative, *flags)
+    title, statistic, estimate, p = test(u, v, alternative, exact, bool(continuity))
     letter = title.split()[-1]
     return HypothesisTest(
         title,

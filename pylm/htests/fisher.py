@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from pylm.arguments import checked_flag, checked_number, checked_whole
+from pylm.arguments import checked_number, checked_whole
 from pylm.errors import ArgumentError, DataError, LimitError, warn
 from pylm.floats import Floats
 from pylm.htests.counts import read_counts
@@ -88,13 +88,12 @@ def fisher_test(
     if cells.shape == (2, 2):
         corner = _Corner(cells)
         ends = corner.lower_limit, corner.upper_limit
-        wanted = checked_flag("conf_int", conf_int)
         return HypothesisTest(
             method,
             counts.name,
             p_value=corner.p_value(alternative, ratio),
             alternative=alternative,
-            conf_int=interval(alternative, conf_level, *ends, (0, math.inf)) if wanted else None,
+            conf_int=interval(alternative, conf_level, *ends, (0, math.inf)) if conf_int else None,
             estimate={"odds ratio": corner.estimate()},
             null_value={"odds ratio": ratio},
         )
@@ -104,13 +103,13 @@ def fisher_test(
             f" {len(cells)} by {cells.shape[1]}"
         )
     cells = cells[cells.any(axis=1)][:, cells.any(axis=0)]
-    if checked_flag("simulate_p_value", simulate_p_value):
+    if simulate_p_value:
         if min(cells.shape) < 2:
             raise DataError("need 2 or more non-zero row and column marginals")
         tables = random_tables(*margins(cells), replicates := checked_whole("B", B, 1))
         p = simulated_p_value(float(_surprise(cells)), map(_surprise, tables))
         method += simulation_note(replicates)
-    elif checked_flag("hybrid", hybrid):
+    elif hybrid:
         raise ArgumentError("pylm has no 'hybrid' approximation; use simulate_p_value=True")
     else:
         room = max(checked_whole("workspace", workspace), _DEFAULT_WORKSPACE)

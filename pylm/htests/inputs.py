@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_scalar
 
-from pylm.arguments import checked_flag, one_number
+from pylm.arguments import one_number
 from pylm.design.frames import ModelFrame, build_frame
 from pylm.design.missing import action_name
 from pylm.errors import ArgumentError, DataError, FormulaError, user_frame, warn
@@ -185,7 +185,7 @@ def _is_pair(response: Expr) -> bool:
 
 def read_samples(function: str, given: Arguments) -> Samples:
     """`x` and perhaps `y`, or a formula: ``y ~ group``, ``y ~ 1`` or ``Pair(x, y) ~ 1``."""
-    paired = checked_flag("paired", given.get("paired", False))
+    paired = given.get("paired", False)
     if (frame := formula_frame(given)) is None:
         vectors = {"x": given["x"]} if given["y"] is None else {"x": given["x"], "y": given["y"]}
         x, *others = (read_numbers(function, each, name) for name, each in vectors.items())

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from pylm.arguments import checked_flag, checked_whole
+from pylm.arguments import checked_whole
 from pylm.distributions.catalogue import BY_NAME
 from pylm.errors import ArgumentError, LimitError, user_frame, warn
 from pylm.floats import Floats, as_floats
@@ -91,7 +91,6 @@ def ks_test(
     cdf = _distribution_function(y) if isinstance(y, str) or callable(y) else None
     samples = read_samples("ks_test", given if cdf is None else {**given, "y": None})
     alternative = read_alternative(alternative)
-    exact = None if exact is None else checked_flag("exact", exact)
     if (cdf is None) == (samples.y is None) or samples.paired:
         raise ArgumentError("'y' must be a second sample, a distribution function or its name")
     first, replicates = np.sort(present(samples.x, "x")), 0
@@ -103,7 +102,7 @@ def ks_test(
         raise ArgumentError(f"ks_test() of two samples takes no further argument{extra}")
     else:
         assert samples.y is not None
-        if checked_flag("simulate_p_value", simulate_p_value):
+        if simulate_p_value:
             replicates, exact = checked_whole("B", B, 1), False
         second = np.sort(present(samples.y, "y"))
         d, p, exact = _two_samples(first, second, alternative, exact, replicates)

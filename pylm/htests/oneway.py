@@ -8,7 +8,6 @@ from collections.abc import Mapping
 import numpy as np
 from scipy import special
 
-from pylm.arguments import checked_flag
 from pylm.errors import ArgumentError, DataError
 from pylm.floats import Floats
 from pylm.htests.docstrings import shared_text
@@ -59,7 +58,7 @@ def oneway_test(
     if frame is None:
         raise ArgumentError('oneway_test() needs a formula, such as "y ~ group"')
     groups = frame_groups(frame, crossed=True)
-    if checked_flag("var_equal", var_equal):
+    if var_equal:
         method, (f, between, within) = "One-way analysis of means", pooled_f(groups)
     else:
         method = "One-way analysis of means (not assuming equal variances)"

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from pylm.arguments import checked_flag
 from pylm.errors import ArgumentError, DataError, match_choice
 from pylm.floats import Floats
 from pylm.htests.data_names import written
@@ -67,8 +66,8 @@ def pairwise_t_test(
     trt2 0.175 0.0134
     """
     adjustment = match_choice("p_adjust_method", p_adjust_method, METHODS)
-    alternative, paired = read_alternative(alternative), checked_flag("paired", paired)
-    pooled = not paired if pool_sd is None else checked_flag("pool_sd", pool_sd)
+    alternative = read_alternative(alternative)
+    pooled = not paired if pool_sd is None else pool_sd
     if paired and pooled:
         raise ArgumentError("pooling of SD is incompatible with paired tests")
     check_paired(x=x, g=g)
@@ -88,12 +87,11 @@ def pairwise_t_test(
         # Pairs keep their places only while the missing values are still there.
         codes = map(factor.levels.index, groups.levels)
         samples = [values[factor.codes == code] for code in codes] if paired else groups.split()
-        equal = checked_flag("var_equal", var_equal)
         for level, sample in zip(groups.levels, samples, strict=True):
-            if len(sample) < 2 and not equal:
+            if len(sample) < 2 and not var_equal:
                 raise DataError(f"not enough observations: the group '{level}' has only one")
         pairs = zip(later, earlier, strict=True)
-        tests = [_t_and_df(samples[i], samples[j], paired, equal) for i, j in pairs]
+        tests = [_t_and_df(samples[i], samples[j], paired, var_equal) for i, j in pairs]
     raw = np.array([t_p_value(alternative, *test) for test in tests])
     table = np.full((len(groups.levels) - 1,) * 2, np.nan)
     table[later - 1, earlier] = adjusted_p_values(raw, adjustment)

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
-from pylm.arguments import checked_flag, checked_positive
+from pylm.arguments import checked_positive
 from pylm.distributions.student import pt
 from pylm.errors import ArgumentError, FitError, match_choice
 from pylm.floats import as_floats
@@ -84,7 +84,7 @@ def power_t_test(
         raise ArgumentError("'n' must be more than 1")
     if sides == 2 and "delta" in values:
         values["delta"] = abs(values["delta"])
-    both_sides = checked_flag("strict", strict) and sides == 2
+    both_sides = strict and sides == 2
 
     def power_of(n: Any, delta: Any, sd: Any, sig_level: Any) -> Any:
         df, shift = (n - 1) * samples, np.sqrt(n / samples) * delta / sd

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from pylm.arguments import checked_flag, checked_whole, one_number
+from pylm.arguments import checked_whole, one_number
 from pylm.errors import ArgumentError, DataError
 from pylm.floats import Floats, as_floats
 from pylm.htests.chi_squared import approximate_p_value, pearson_statistic
@@ -79,7 +79,7 @@ def prop_test(
     successes, trials = successes[complete], trials[complete]
     null = None if null is None else null[complete]
     shares, k = successes / trials, len(trials)
-    yates = 0.5 if checked_flag("correct", correct) and k <= 2 else 0.0
+    yates = 0.5 if correct and k <= 2 else 0.0
     ends, effect = None, 0.0
     if null is not None and k == 1:
         effect = shares[0] - null[0]

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from pylm.arguments import checked_flag
 from pylm.errors import DataError
 from pylm.floats import Floats
 from pylm.htests.docstrings import shared_text
@@ -88,14 +87,13 @@ def t_test(
         method, subject, labels = "One Sample t-test", "mean", ["mean of x"]
         means, stderr, df = one_mean(without_missing(samples.x))
     else:
-        pooled = checked_flag("var_equal", var_equal)
-        method = " Two Sample t-test" if pooled else "Welch Two Sample t-test"
+        method = " Two Sample t-test" if var_equal else "Welch Two Sample t-test"
         subject, labels = "difference in means", ["mean of x", "mean of y"]
         if samples.levels:
             subject += " between group {} and group {}".format(*samples.levels)
             labels = [f"mean in group {level}" for level in samples.levels]
         means, stderr, df = two_means(
-            without_missing(samples.x), without_missing(samples.y), pooled
+            without_missing(samples.x), without_missing(samples.y), var_equal
         )
     effect = means[0] - sum(means[1:])
     t = (effect - mu) / stderr

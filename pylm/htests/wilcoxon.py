@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from pylm.arguments import checked_flag, checked_positive
+from pylm.arguments import checked_positive
 from pylm.errors import DataError, warn
 from pylm.floats import Floats
 from pylm.htests.docstrings import shared_text
@@ -89,7 +89,7 @@ def wilcox_test(
     """
     samples = read_samples("wilcox_test", locals())
     alternative, mu = read_alternative(alternative), finite_mu(mu)
-    digits, correct = checked_positive("digits_rank", digits_rank), checked_flag("correct", correct)
+    digits = checked_positive("digits_rank", digits_rank)
     test: _SignedRank | _RankSum
     zeros = False
     if samples.paired or samples.y is None:
@@ -98,22 +98,22 @@ def wilcox_test(
         zeros = len(test.x) < len(values)
     else:
         test = _RankSum(present(samples.x, "x"), present(samples.y, "y"), digits)
-    wants_exact = test.is_small if exact is None else checked_flag("exact", exact)
+    wants_exact = test.is_small if exact is None else exact
     statistic = test.at(mu)
     obstacles = ["ties"] * statistic.has_ties + ["zeroes"] * zeros
     estimate, ends = None, None
     if wants_exact and not obstacles:
         method = f"{test.title} exact test"
         p = test.distribution().p_value(alternative, statistic.value)
-        if checked_flag("conf_int", conf_int):
+        if conf_int:
             estimate, ends = _exact_interval(test, alternative, conf_level)
     else:
-        method = f"{test.title} test{' with continuity correction' * correct}"
+        method = f"{test.title} test{' with continuity correction' if correct else ''}"
         p = z_p_value(alternative, _z(statistic, alternative if correct else None))
-        if checked_flag("conf_int", conf_int):
+        if conf_int:
             tol = checked_positive("tol_root", tol_root)
             estimate, ends = _normal_interval(test, alternative, conf_level, correct, tol)
-        for obstacle in obstacles * wants_exact:
+        for obstacle in obstacles if wants_exact else ():
             warn(f"cannot compute exact p-value with {obstacle}")
             if conf_int:
                 warn(f"cannot compute exact confidence {test.interval_word} with {obstacle}")

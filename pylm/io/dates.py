@@ -67,7 +67,7 @@ def _parse_days(
         if (doubtful := doubtful & readings[dayfirst].notna()).any():
             cause = f"in column '{name}', the date {texts[doubtful].iloc[0]} is ambiguous"
             raise ReadError(cause, *_DAY_FIRST, keep_as_text(name))
-    days = readings[dayfirst]
+    days = readings[bool(dayfirst)]
     if (doubtful := (days.dt.year > _LAST_CLEAR_YEAR) & ~texts.str.contains("[0-9]{4}")).any():
         cause = f"in column '{name}', the century of {texts[doubtful].iloc[0]} is ambiguous"
         raise ReadError(f"{cause}, so its years need four digits", keep_as_text(name))

@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from pylm.errors import ArgumentError
 from pylm.io.faults import ReadError
 from pylm.io.names import row_index
 from pylm.io.sources import Source, check_format, naming, read_bytes
@@ -92,8 +91,6 @@ def labelled_frame(
         raise ReadError(
             f"reading {format} files needs pyreadstat: pip install pyreadstat"
         ) from None
-    if not isinstance(encoding, str | None):
-        raise ArgumentError(f"'encoding' must be a name, not {encoding!r}")
     read: Any = pyreadstat.read_dta if format == "Stata" else pyreadstat.read_sav
     try:
         frame, about = read(io.BytesIO(data), encoding=encoding, dates_as_pandas_datetime=True)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from pandas.api.types import is_list_like
 
-from pylm.arguments import checked_flag, checked_whole
+from pylm.arguments import checked_whole
 from pylm.errors import ArgumentError
 
 
@@ -53,11 +53,6 @@ class ReadOptions:
             raise ArgumentError(f"'dec' must be '.' or ',', not {self.dec!r}")
         if not isinstance(self.header, bool | np.bool_ | None):
             raise ArgumentError("'header' must be True or False; 'skip' passes over lines above it")
-        if not isinstance(self.fileEncoding, str | None):
-            raise ArgumentError(f"'fileEncoding' must be a name, not {self.fileEncoding!r}")
-        for name in ("fill", "check_names", "strip_white", "stringsAsFactors", "dayfirst"):
-            if (flag := getattr(self, name)) is not None:
-                object.__setattr__(self, name, checked_flag(name, flag))
         for name in ("skip", "nrows"):
             if (count := getattr(self, name)) is not None:
                 object.__setattr__(self, name, checked_whole(name, count, 0, 2**53))

@@ -15,7 +15,7 @@ from pylm.io.faults import ReadError
 from pylm.io.frames import build_frame, text_columns
 from pylm.io.labelled import labelled_frame
 from pylm.io.names import keep_columns
-from pylm.io.options import ReadOptions
+from pylm.io.options import ReadOptions, as_list
 from pylm.io.parquet import read_parquet
 from pylm.io.r_files import r_frame
 from pylm.io.sources import Source, as_bytes, file_start, first_lines, format_of, naming, read_bytes
@@ -116,13 +116,14 @@ def read_csv(
     options = {name: value for name, value in locals().items() if name not in ("file", "text")}
     if (file is None) == (text is None):
         raise ArgumentError("read_csv needs either 'file' or 'text'")
-    if isinstance(text, list | tuple) and all(isinstance(line, str) for line in text):
-        text = "\n".join(text)
-    if not isinstance(text, str | None):
-        raise ArgumentError(f"'text' must be a string or its lines, not a {type(text).__name__}")
     if isinstance(nrows, Real) and nrows == -1:  # R's default
         del options["nrows"]
-    frame = read_table(io.StringIO(text) if file is None else file, **options)
+    if file is None:
+        lines = as_list(text)
+        if not all(isinstance(line, str) for line in lines):
+            raise ArgumentError("'text' must be a string, or a list of its lines")
+        file = io.StringIO("\n".join(lines))
+    frame = read_table(file, **options)
     frame.attrs.clear()
     return frame
 

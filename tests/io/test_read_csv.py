@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pylm import lm
+from pylm import lm, read_csv
 from pylm.errors import ArgumentError, PylmWarning
-from pylm.io import read_csv
 from pylm.io.faults import ReadError
 from pylm.printing.labels import row_labels
 from pylm.rlang.public.factors import factor, levels
@@ -111,7 +110,6 @@ def test_a_numeric_code_for_missing_has_any_spelling(other):
         {"dayfirst": "yes"},
         {"stringsAsFactors": "no"},
         {"colClasses": {"n": ["a", "b"]}},
-        {"text": b"x"},
     ],
 )
 def test_an_option_of_the_wrong_kind_is_named(options):
