@@ -45,7 +45,7 @@ def test_quotes_are_plain_where_they_must_be(printed, show, encoding, legend):
 
 def test_the_sign_of_an_interaction_is_plain_too(printed):
     assert "Weight x hp" in printed(
-        lambda: print(model_table(FIT, rename={"wt": "Weight"})), "ascii"
+        lambda: rprint(model_table(FIT, rename={"wt": "Weight"})), "ascii"
     )
 
 
