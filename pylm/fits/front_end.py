@@ -23,7 +23,30 @@ F = TypeVar("F", bound=Fit)
 
 def fit_model(model: type[F], function: Callable[..., F], arguments: Mapping[str, Any]) -> F:
     """Answer a user's call of `function`; `arguments` are its ``locals()`` on entry."""
+    _check_order(function, arguments)
     return model.estimate(make_request(function, arguments, model.specials, model.dots))
+
+
+def _check_order(function: Callable[..., object], arguments: Mapping[str, Any]) -> None:
+    """Name the slips that habits from Python's other libraries lead to."""
+    name, order = function.__name__, signature_of(function).positional
+    first, second = arguments[order[0]], arguments[order[1]]
+    if not isinstance(first, str | Fit) and (_is_table(first) or hasattr(type(first), "__array__")):
+        hint = f"; for matrices, use {name}_fit(X, y)" if name in ("lm", "glm") else ""
+        raise ArgumentError(
+            f"the formula comes first in the order of {name}()'s arguments, as in"
+            f' {name}("y ~ x", data=d), but this is of type {type(first).__name__}'
+            + ("" if isinstance(second, str) else hint)
+        )
+    if order[1] != "data" and _is_table(second):
+        raise ArgumentError(
+            f"as in R, the order of {name}()'s arguments is {', '.join(order[:3])}, so the data"
+            f' cannot come second; name them, as in {name}("y ~ x", data=d)'
+        )
+
+
+def _is_table(thing: object) -> bool:
+    return isinstance(thing, Mapping) or hasattr(type(thing), "columns")
 
 
 def make_request(

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from pylm.arguments import checked_positive
 from pylm.errors import ArgumentError, DataError, FitError, match_choice
 from pylm.floats import Floats, numeric_argument
 from pylm.linalg.blocks import Block
@@ -20,6 +19,7 @@ from pylm.linalg.triangle import RANK_TOLERANCE
 from pylm.models.glm.families import gaussian
 from pylm.models.glm.family import Family
 from pylm.models.glm.model import glm
+from pylm.models.lm.model import checked_tolerance
 from pylm.printing.labels import label_texts, matrix_frame, named_vector
 from pylm.printing.lists import format_list
 from pylm.printing.record import Record
@@ -120,7 +120,7 @@ def lm_fit(
         raise ArgumentError("'offset' must have one column, or one for each column of 'y'")
     net = response.reshape(size, -1) - known
     block = Block(size, list(design.T), responses=list(net.T))
-    solution = least_squares(Layout.of_columns(width), block, checked_positive("tol", tol))
+    solution = least_squares(Layout.of_columns(width), block, checked_tolerance(tol))
     estimates, rank = solution.coefficients, solution.triangle.rank
     if rank < width and not singular_ok:
         raise FitError("singular fit encountered")
@@ -178,6 +178,8 @@ def glm_fit(
     >>> rprint(glm_fit(model_matrix("~ wt", mtcars), mtcars["am"], family=binomial).deviance)
     [1] 19.17608
     """
+    if callable(weights) or isinstance(weights, Family | str):
+        raise ArgumentError("as in R, the order is x, y, weights; name the family, as in family=")
     by_row = {"weights": weights, "etastart": etastart, "mustart": mustart, "offset": offset}
     design, names = _design(x, y=y, **by_row)
     given: dict[str, Any] = {
@@ -185,8 +187,8 @@ def glm_fit(
         for name, value in by_row.items()
         if value is not None
     }
-    unlabelled = y.array if isinstance(y, pd.Series) else y
-    variables = {"x": design, "y": np.asarray(y) if np.ndim(y) == 2 else unlabelled}
+    unlabelled = y.to_numpy() if isinstance(y, pd.DataFrame) else y
+    variables = {"x": design, "y": y.array if isinstance(y, pd.Series) else unlabelled}
     given |= {"control": control, "singular_ok": singular_ok, "scope": variables}
     fit = glm("y ~ 0 + x", family, na_action="na.fail", start=start, **given)
     fields = {name: getattr(fit, name) for name in GeneralisedMatrixFit.__dataclass_fields__}
@@ -205,14 +207,16 @@ def _design(x: ArrayLike, **by_row: object) -> tuple[Floats, Sequence[str] | Non
     labels = {k: v.index for k, v in given.items() if isinstance(v, pd.Series | pd.DataFrame)}
     for name, index in labels.items():
         check_aligned(index, next(iter(labels.values())), name)
-    if np.ndim(x) != 2 or not np.size(x):
-        raise ArgumentError("'x' must be a matrix with at least one row and one column")
-    return _finite("x", x, np.shape(x)[0]), _column_names(x)
+    if (matrix := numeric_argument("x", x)).ndim != 2 or not matrix.size:
+        raise ArgumentError(
+            "'x' must be a matrix with at least one row and one column; the order is x, then y"
+        )
+    return _finite("x", matrix, len(matrix)), _column_names(x)
 
 
 def _finite(name: str, given: object, size: int) -> Floats:
     values = numeric_argument(name, given)
-    if values.shape[:1] != (size,) or values.ndim > 2:
+    if values.shape[:1] != (size,) or values.ndim > 2 or not values.size:
         raise ArgumentError(f"incompatible dimensions: '{name}' must have {size} rows, as 'x' has")
     if not np.isfinite(values).all():
         raise DataError(f"NA/NaN/Inf in '{name}'")

@@ -460,10 +460,7 @@ def as_family(given: object, *link: str) -> Family:
         return given
     name = getattr(given, "__name__", None) if callable(given) else given
     if not isinstance(name, str):
-        raise ArgumentError(
-            f"'family' must be a family such as binomial, not {type(given).__name__};"
-            " it is glm's second argument, so name the data: data=..."
-        )
+        raise ArgumentError(f"'family' must be one such as binomial, not {type(given).__name__}")
     if name.replace(".", "_") == "negative_binomial":
         raise ArgumentError(
             "give theta, as in negative_binomial(2), or use glm_nb() to estimate it"

@@ -32,7 +32,7 @@ def has_training_set(arguments: Sequence[object], keywords: Mapping[str, object]
     """Whether a call of `knn` starts from numbers rather than from a formula."""
     if not arguments or "formula" in keywords:
         return "train" in keywords
-    return is_data(arguments[0]) and not isinstance(arguments[0], str)
+    return is_data(arguments[0]) and not any(isinstance(each, str) for each in arguments[:2])
 
 
 def classify(

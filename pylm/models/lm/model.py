@@ -163,9 +163,7 @@ class LinearModel(Selectable):
 
     @classmethod
     def estimate(cls, request: Request) -> Self:
-        tol = request["tol"]
-        if not (isinstance(tol, float | Real) and 0 <= float(tol) < 1):
-            raise ArgumentError(f"'tol' must be a number from 0 up to 1, not {tol!r}")
+        checked_tolerance(request["tol"])
         return request.fit(cls._estimate)
 
     @classmethod
@@ -284,6 +282,13 @@ class LinearModel(Selectable):
 
     def own_augment(self, common: AugmentOptions) -> pd.DataFrame:
         return augmented(self, common, lambda fit: _augment_columns(fit, common))
+
+
+def checked_tolerance(tol: object) -> float:
+    """The `tol` that decides whether a column is aliased."""
+    if not (isinstance(tol, float | Real) and 0 <= float(tol) < 1):
+        raise ArgumentError(f"'tol' must be a number from 0 up to 1, not {tol!r}")
+    return float(tol)
 
 
 def _augment_columns(fit: LinearModel, common: AugmentOptions) -> dict[str, Floats]:

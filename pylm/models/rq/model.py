@@ -13,12 +13,12 @@ import pandas as pd
 from pylm.design.frames import ModelFrame
 from pylm.errors import ArgumentError, FitError, match_choice, warn
 from pylm.fits.dispatch import dispatch
-from pylm.fits.front_end import make_request
+from pylm.fits.front_end import fit_model
 from pylm.fits.linear import LinearFit
 from pylm.fits.request import Request
 from pylm.fits.responses import numeric_arrays, numeric_response
 from pylm.fits.several import SeveralFits
-from pylm.floats import Floats
+from pylm.floats import Floats, as_floats
 from pylm.inference.likelihood import LogLikelihood
 from pylm.inference.predict import predict_linear, predict_several
 from pylm.inference.tables.augment import AugmentOptions, augmented, prediction_columns
@@ -156,7 +156,7 @@ def rq(
     <BLANKLINE>
     Degrees of freedom: 32 total; 30 residual
     """
-    return QuantileModel.estimate(make_request(rq, locals()))
+    return fit_model(QuantileModel, rq, locals())
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -323,16 +323,11 @@ def _with_call(fit: QuantileModel | MultipleQuantiles, coefficients: str) -> str
     )
 
 
-def _read_quantiles(tau: Any) -> list[float]:
+def _read_quantiles(tau: object) -> list[float]:
     """The distinct quantiles, in order."""
-    taus = np.asarray(tau)
-    if taus.ndim > 1 or taus.dtype.kind not in "iuf" or not taus.size:
-        raise ArgumentError(
-            f"'tau' must be one or more numbers from 0 to 1, not a {type(tau).__name__}; it is"
-            " rq()'s second argument, so pass the data as data="
-        )
-    if not np.all((taus >= 0) & (taus <= 1)):
-        raise ArgumentError(f"'tau' must be from 0 to 1, not {tau}")
+    taus = as_floats("tau", tau)
+    if not (taus.size and np.all((taus >= 0) & (taus <= 1))):
+        raise ArgumentError(f"'tau' must be one or more numbers from 0 to 1, not {tau}")
     return [float(value) for value in np.unique(taus)]
 
 
