@@ -1,6 +1,9 @@
 import copy
 import io
 import pickle
+from importlib import import_module
+from inspect import getmembers, isclass
+from pkgutil import walk_packages
 
 import numpy as np
 import pandas as pd
@@ -8,10 +11,21 @@ import polars as pl
 import pytest
 
 import pylm
-from pylm import PylmError, datasets, fitted, lm, predict, residuals, rprint, summary, update
+from pylm import (
+    PylmError,
+    datasets,
+    fitted,
+    lm,
+    models,
+    predict,
+    residuals,
+    rprint,
+    summary,
+    update,
+)
+from pylm.fits.fit import Fit
 from pylm.fits.storage import FORMAT
 from pylm.fits.storage.plain import from_plain, to_plain
-from pylm.fits.storage.records import MODELS
 from tests.fits.storage.store_fits import FITS, folder, fresh
 
 
@@ -81,8 +95,14 @@ def test_a_fit_of_format_1_keeps_the_rows_outside_its_subset():
 
 
 def test_every_model_has_a_stored_fit():
-    ours = {name for name, model in MODELS.items() if model.__module__.startswith("pylm.")}
-    assert ours <= {path.stem for path in folder(FORMAT).iterdir()}
+    # A model's code loads on its first use, so the classes known so far need not be all.
+    modules = [import_module(m.name) for m in walk_packages(models.__path__, "pylm.models.")]
+    classes = {each for module in modules for _, each in getmembers(module, isclass)}
+    fits = {each for each in classes if issubclass(each, Fit) and "function" in vars(each)}
+    stored = {type(pickle.loads(path.read_bytes())) for path in folder(FORMAT).iterdir()}
+    stored |= {type(opened(FORMAT, "manova").fits[0]), type(opened(FORMAT, "aovlist")["Within"])}
+    # The last is a regression inside one of ivreg's tests, which no user sees.
+    assert {each.__name__ for each in fits - stored} == {"_Auxiliary"}
 
 
 def test_a_later_format_is_refused_by_name():
