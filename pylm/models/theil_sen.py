@@ -127,7 +127,9 @@ class TheilSenLine(LinearFit):
             variance -= tied_responses
         count, half_width = count_slopes(x), qnorm((1 + level) / 2) * math.sqrt(variance)
         low, high = round((count - half_width) / 2) - 1, round((count + half_width) / 2)
-        return slopes_at(x, y, [max(low, 0), min(high, count - 1)])
+        ends = slopes_at(x, y, [max(low, 0), min(high, count - 1)])
+        # With too few points, the test rejects no slope at all.
+        return np.where([low < 0, high >= count], [-np.inf, np.inf], ends)
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         return with_call(self, self.coefficients_text(report_digits(digits)))

@@ -1,3 +1,4 @@
+import math
 import pickle
 
 import numpy as np
@@ -25,7 +26,7 @@ SAMPLES = [
     (women, "weight", "height"),
     (airquality, "Ozone", "Wind"),
     (mtcars, "mpg", "am"),
-    (mtcars.head(4), "mpg", "wt"),
+    (mtcars.head(6), "mpg", "wt"),
 ]
 
 
@@ -37,6 +38,15 @@ def test_agrees_with_scipy(data, y, x, level):
     fit = theil_sen(f"{y} ~ {x}", data)
     np.testing.assert_allclose(coef(fit), [expected.intercept, expected.slope], rtol=1e-13)
     np.testing.assert_allclose(confint(fit, level=level).loc[x], expected[2:], rtol=1e-13)
+
+
+@pytest.mark.parametrize("size", range(2, 7))
+@pytest.mark.parametrize("level", [0.8, 0.95])
+def test_the_interval_is_unbounded_where_kendalls_test_can_reject_nothing(size, level):
+    # Two of the n! orders of the residuals put all the slopes on one side of the true one.
+    can_reject = 2 / math.factorial(size) <= 1 - level
+    ends = confint(theil_sen("weight ~ height", women.head(size)), level=level).loc["height"]
+    assert np.isfinite(ends).all() if can_reject else ends.tolist() == [-np.inf, np.inf]
 
 
 def test_a_constant_response_has_a_level_interval():

@@ -21,7 +21,6 @@ from typing import Any, Self, cast
 import numpy as np
 import pandas as pd
 
-from pylm.arguments import checked_number
 from pylm.design.designs import Design
 from pylm.design.frames import ModelFrame
 from pylm.errors import ArgumentError, warn
@@ -44,6 +43,7 @@ from pylm.linalg.triangle import (
 from pylm.models.aov.error_terms import error_cells, error_width
 from pylm.models.aov.grid_basis import strata_basis
 from pylm.models.aov.summary import Split, VarianceSummary, summarise_aov, terms_text
+from pylm.models.lm.model import checked_tolerance
 from pylm.printing.lists import Style, format_value
 from pylm.printing.named_list import NamedList
 from pylm.printing.numbers import format_number
@@ -72,7 +72,7 @@ class MultistratumAnalysis(Fit):
     def estimate(cls, request: Request) -> Self:
         if not request["singular_ok"]:
             raise ArgumentError("'singular_ok' must be True in an aov() fit with Error()")
-        tol, frame = checked_number("tol", request["tol"]), request.frame()
+        tol, frame = checked_tolerance(request["tol"]), request.frame()
         if frame.is_weighted:
             raise ArgumentError("'weights' are not supported in an aov() fit with Error()")
         design = request.design(frame)

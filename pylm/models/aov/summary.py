@@ -104,7 +104,7 @@ def _split(
     if not (isinstance(split, Mapping) and all(isinstance(v, Mapping) for v in split.values())):
         raise ArgumentError("""'split' must be a dict of dicts, as in {"dose": {"linear": 1}}""")
     known = fit.terms.term_labels
-    for name in split.keys() - set(known):
+    for name in map(str, split.keys() - set(known)):
         raise ArgumentError(f"'split' names '{name}', which is no term{did_you_mean(name, known)}")
     effects = fit.triangle.padded(fit.triangle.effects[:, 0])
     divided, rows = known if expand else split, []

@@ -146,12 +146,12 @@ def _chosen_terms(fit: LeastSquaresFit, which: str | Iterable[str] | None) -> di
     # A name that needs backticks in a formula may come without them.
     spelled = {name: label for label, name in plain_names(fit.frame).items()}
     names = [which] if isinstance(which, str) or not isinstance(which, Iterable) else which
-    labels = [spelled.get(name, name) for name in names]
+    labels = [spelled.get(name, name) for name in map(str, names)]
     for label in labels:
         if label not in usable:
             raise ArgumentError(
                 f"'which' names {label!r}, which is not a term made of factors"
-                + did_you_mean(str(label), usable)
+                + did_you_mean(label, usable)
             )
     return {label: usable[label] for label in labels}
 

@@ -187,7 +187,7 @@ class MultinomialModel(CategoricalFit):
     plural = "Multinomial Models"
     dots = ("trace", "maxit", "reltol", "abstol", "MaxNWts")
     field_names = "AIC lab rank residuals"
-    stored = CategoricalFit.stored
+    stored = {}
 
     @classmethod
     def estimate(cls, request: Request) -> Self:

@@ -107,7 +107,8 @@ def ssc(
     """
     given = Corrections(K_adj, K_fixef, K_exact, G_adj, G_df, t_df)._asdict()
     for name, value in checked_settings("ssc", older, [*_OLDER_NAMES]).items():
-        given[_OLDER_NAMES[name]] = "nonnested" if value == "nested" else value
+        is_renamed = isinstance(value, str) and value == "nested"
+        given[_OLDER_NAMES[name]] = "nonnested" if is_renamed else value
     return _corrections(given)._asdict()
 
 
@@ -240,7 +241,9 @@ def _given_clusters(fit: AbsorbedFit, cluster: object) -> dict[str, Grouping]:
     values = side_values(fit, "cluster", cluster, None)
     names = ["cluster"] if len(values) == 1 else [f"cluster {k + 1}" for k in range(len(values))]
     if isinstance(cluster, pd.DataFrame | Mapping):
-        names = list(map(str, cluster.keys()))
+        # Columns that share a name are still different clusterings.
+        given = list(map(str, cluster.keys()))
+        names = given if len(set(given)) == len(values) else names
     return {name: grouping_of(value, name) for name, value in zip(names, values, strict=True)}
 
 

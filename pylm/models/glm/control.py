@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from pylm.arguments import checked_number, checked_positive, checked_settings
 from pylm.errors import ArgumentError, match_choice, warn
 from pylm.fits.request import Request
-from pylm.floats import Floats
+from pylm.floats import Floats, as_floats
 from pylm.models.glm.irls import Control
 
 
@@ -55,7 +55,6 @@ def read_control(request: Request) -> Control:
 def checked_start(given: ArrayLike | None, names: Sequence[str]) -> Floats | None:
     if given is None:
         return None
-    start = np.atleast_1d(given)
-    if start.shape != (len(names),) or start.dtype.kind not in "fiu":
+    if len(start := as_floats("start", given)) != len(names) or not np.isfinite(start).all():
         raise ArgumentError(f"'start' must be {len(names)} numbers, for {', '.join(names)}")
-    return start.astype(np.float64)
+    return start.copy()

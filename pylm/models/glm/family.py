@@ -116,7 +116,7 @@ class Family(LinkFields):
 
     def validmu(self, mu: ArrayLike) -> bool:
         """Whether all the means are in range."""
-        return bool(self.mean_in_range(as_floats("mu", mu)))
+        return not len(means := as_floats("mu", mu)) or bool(self.mean_in_range(means))
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         return f"\nFamily: {self.family} \nLink function: {self.link} \n\n"

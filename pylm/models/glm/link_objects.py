@@ -42,7 +42,7 @@ class LinkFields(Record):
 
     def valideta(self, eta: ArrayLike) -> bool:
         """Whether every linear predictor has a mean."""
-        return bool(self.link_functions.allows(as_floats("eta", eta)))
+        return not len(values := as_floats("eta", eta)) or bool(self.link_functions.allows(values))
 
 
 @dataclass(frozen=True, repr=False)

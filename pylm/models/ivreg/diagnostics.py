@@ -34,7 +34,8 @@ _DIAGNOSTIC_COLUMNS = ("df1", "df2", "statistic", "p-value")
 def wald_test(estimates: Floats, covariance: Covariance, tested: Mask) -> Test:
     """The test that the `tested` coefficients are zero: chi-squared if `df` is infinite."""
     count = int(tested.sum())
-    statistic = covariance.wald_statistic(estimates, tested) if count else math.nan
+    is_defined = count and covariance.df > 0
+    statistic = covariance.wald_statistic(estimates, tested) if is_defined else math.nan
     if covariance.df == math.inf:
         return Test(statistic, count, math.nan)
     return Test(statistic / max(count, 1), count, covariance.df)
@@ -100,7 +101,7 @@ class _Auxiliary(ScoredFit):
 
     @property
     def scale(self) -> float:
-        return float(self.triangle.residual_norms[0] / math.sqrt(self.df_residual))
+        return float(self.triangle.residual_norms[0] / math.sqrt(self.df_residual or math.nan))
 
     def covariance_root(self) -> Floats:
         return self.triangle.inverse

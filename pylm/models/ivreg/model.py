@@ -121,6 +121,8 @@ class InstrumentalModel(ScoredFit):
             raise FormulaError("ivreg() needs a formula with at least one coefficient")
         instruments = design
         for _, part in frame.terms.parts:
+            if not {part.labels[k] for k in part.offsets} <= {*design.offset_labels(frame)}:
+                raise FormulaError("an offset belongs among the regressors, before the |")
             contrasts = read_contrasts(asked, frame.terms, frame) if asked else {}
             instruments = learn_design(part, frame, contrasts)
         (x, y), z = numeric_arrays(design, frame), _matrix(instruments, frame)
@@ -283,7 +285,7 @@ def _join_instruments(request: Request) -> None:
     regressors, *later = split_parts(right, ("|",))
     if (given := request["instruments"]) is not None:
         if not isinstance(given, str | Formula):
-            raise ArgumentError("the second argument is 'instruments'; give the data as data=")
+            raise ArgumentError("""'instruments' must be a formula, such as "~ z1 + z2\"""")
         later.append(sides(parse(formula_text(given)))[1])
     if len(later) > 1:
         raise FormulaError("ivreg() takes one list of instruments: y ~ regressors | instruments")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -141,7 +141,7 @@ class NearestNeighbours(Fit):
             raise ArgumentError(f"'k' is {k}, more than the {counted(frame.size, 'row')} in use")
         if not frame.terms.terms or frame.terms.offsets:
             raise FormulaError("knn() needs at least one predictor, and takes no offset")
-        design = _equidistant_levels(request.design(frame), frame)
+        design = _equidistant_levels(frame)
         deviations = _standard_deviations(design, frame) if scale else None
         fit = cls(request.origin(), frame, design, k, deviations)
         if fit.classes is None:
@@ -219,15 +219,17 @@ class NearestNeighbours(Fit):
         return points if self.deviations is None else points / self.deviations
 
 
-def _equidistant_levels(design: Design, frame: ModelFrame) -> Design:
+def _equidistant_levels(frame: ModelFrame) -> Design:
     """Put any two levels 1 apart. Dummies would put the baseline nearer than the others."""
-    names = plain_names(frame)
+    # An intercept adds no distance, but without one the first factor would get dummies.
+    terms, names = replace(frame.terms, intercept=True), plain_names(frame)
+    design = learn_design(terms, frame, {})
     codings = {
         names[factor.label]: Matrix(helmert(len(factor.levels)).T / math.sqrt(2))
         for factor in design.encodings
         if isinstance(factor, Categorical)
     }
-    return learn_design(frame.terms, frame, codings) if codings else design
+    return learn_design(terms, frame, codings) if codings else design
 
 
 def _coordinates(design: Design, frame: ModelFrame) -> Floats:

@@ -40,7 +40,7 @@ def anova_of_rq(
     test = match_choice("test", test, ("Wald", "rank"))
     se, joint = match_choice("se", se, ("nid", "ker", "iid")), checked_flag("joint", joint)
     match_choice("score", score, ("tau",))
-    fits: list[Any] = [*fit.members, *others]
+    fits: list[Any] = [each for one in (fit, *others) for each in getattr(one, "members", [one])]
     check_kinds(fits, type(fits[0]))
     if len(fits) < 2:
         raise ArgumentError("anova() of rq needs several quantiles, or several nested fits")
@@ -78,13 +78,20 @@ def _nested(fits: Sequence[QuantileModel], test: str, se: str) -> AnovaTable:
 
 
 def _check_columns(fit: QuantileModel, largest: QuantileModel) -> None:
-    """The tests match columns by their names, so columns of one name must be the same."""
+    """The tests match columns by their names, so those and any offsets must be the same."""
     if fit.frame is largest.frame:
         return
-    theirs = dict(zip(largest.coefficient_names, largest.weighted_arrays()[0].T, strict=True))
-    for name, column in zip(fit.coefficient_names, fit.weighted_arrays()[0].T, strict=True):
-        if np.abs(column - theirs[name]).max() > 1e-10 * np.abs(column).max():
+    (x, y), (their_x, their_y) = fit.weighted_arrays(), largest.weighted_arrays()
+    if _differ(y, their_y):
+        raise ArgumentError("the fits have different offsets")
+    theirs = dict(zip(largest.coefficient_names, their_x.T, strict=True))
+    for name, column in zip(fit.coefficient_names, x.T, strict=True):
+        if _differ(column, theirs[name]):
             raise ArgumentError(f"the fits have different values in their column '{name}'")
+
+
+def _differ(first: Floats, second: Floats) -> bool:
+    return bool(np.abs(first - second).max() > 1e-10 * np.abs(first).max())
 
 
 def _rank_statistic(fit: QuantileModel, dropped: Any) -> float:

@@ -46,12 +46,17 @@ def sandwich(fit: QuantileModel, kind: str = "nid", hall_sheather: bool = True) 
     """`kind` is "nid", "ker" or "iid"."""
     x, y = fit.weighted_arrays()
     values = densities(fit, x, y, kind, hall_sheather)
-    triangle = triangle_of(x * np.sqrt(values)[:, None])
-    if triangle.rank < x.shape[1]:
-        raise _no_density(fit)
-    inverse = triangle.inverse
+    inverse = inverse_root(fit, x, values)
     r = upper_triangle(x.copy(order="F"))
     return Sandwich(fit.tau, inverse @ inverse.T, r, float(values.mean()))
+
+
+def inverse_root(fit: QuantileModel, x: Floats, densities: Floats) -> Floats:
+    """A matrix L for which LLᵀ is the inverse of XᵀFX, where F has the `densities`."""
+    triangle = triangle_of(x * np.sqrt(densities)[:, None])
+    if triangle.rank < x.shape[1]:
+        raise _no_density(fit)
+    return triangle.inverse
 
 
 def check_inference(fit: QuantileModel) -> None:

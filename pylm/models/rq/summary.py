@@ -22,9 +22,9 @@ from pylm.fits.parametric import wald_table
 from pylm.fits.summaries import FitSummary, of_the_fit
 from pylm.floats import Floats
 from pylm.linalg.rank_limits import rank_limits
-from pylm.linalg.triangle import column_norms, triangle_of
+from pylm.linalg.triangle import column_norms
 from pylm.models.rq.bootstrap import bootstrap
-from pylm.models.rq.standard_errors import check_inference, densities, sandwich
+from pylm.models.rq.standard_errors import check_inference, densities, inverse_root, sandwich
 from pylm.printing.labels import matrix_frame
 from pylm.printing.matrices import layout_matrix
 from pylm.printing.numbers import format_number, format_numbers, r_round
@@ -86,9 +86,9 @@ def _rank_table(
         return matrix_frame(fit.estimates[:, None].copy(), names, ["coefficients"])
     check_inference(fit)
     x, y = fit.weighted_arrays()
-    roots = 1.0 if checked_flag("iid", iid) else np.sqrt(densities(fit, x, y, "nid", True))[:, None]
+    values = np.ones(len(y)) if checked_flag("iid", iid) else densities(fit, x, y, "nid", True)
     # Column j of X (XᵀFX)⁻¹ is a multiple of what is left of column j of X, after the others.
-    inverse = triangle_of(x * roots).inverse
+    inverse = inverse_root(fit, x, values)
     left = column_norms(x @ inverse @ inverse.T) / column_norms(inverse.T) ** 2
     quantile = qt(level, fit.df_residual) if checked_flag("tcrit", tcrit) else qnorm(level)
     critical = quantile * math.sqrt(fit.tau * (1 - fit.tau)) * left

@@ -289,3 +289,10 @@ def test_the_notes_stay_on_the_fit(capsys):
         "2 observations removed as missing, unusable or perfectly fitted.",
         collinear,
     ]
+
+
+@pytest.mark.filterwarnings("ignore:The VCOV matrix")
+def test_clusterings_that_share_a_name_both_count():
+    data = pd.DataFrame(np.random.default_rng(0).integers(9, size=(200, 4)), columns=list("yxab"))
+    alike = feols("y ~ x", data, cluster=data[["a", "b"]].set_axis(["id", "id"], axis=1))
+    assert_allclose(alike.se, feols("y ~ x", data, "~a + b").se)

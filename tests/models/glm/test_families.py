@@ -147,3 +147,9 @@ def test_glm_nb_takes_an_offset_as_an_argument():
 def test_messages_name_the_cause(call, message):
     with pytest.raises(PylmError, match=message):
         call()
+
+
+def test_no_values_are_all_valid():
+    family = poisson(link="sqrt")
+    assert family.validmu([])
+    assert family.valideta([])

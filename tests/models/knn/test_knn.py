@@ -93,3 +93,9 @@ def test_verbs():
 def test_refuses(job, cause):
     with pytest.raises(PylmError, match=cause):
         job()
+
+
+@pytest.mark.parametrize("scale", [False, True])
+def test_the_intercept_does_not_change_the_distances(scale):
+    usual, without = (knn(f"mpg ~ {k} + factor(cyl) + I(2 * wt)", mtcars, 6, scale) for k in (1, 0))
+    assert fitted(without).equals(fitted(usual))

@@ -44,3 +44,14 @@ def test_anova_refuses_other_values_under_the_same_name(formula, tau):
     other = rq(formula, tau, data=mtcars.assign(wt=mtcars["qsec"]))
     with pytest.raises(PylmError, match="different values in their column 'wt'"):
         anova(FIT, other, se="ker")
+
+
+def test_fits_of_several_quantiles_are_compared_all_together():
+    def at(*taus):
+        return rq("mpg ~ wt", taus, mtcars)
+
+    apart, together = (
+        anova(at(0.2, 0.4), at(0.6, 0.8), se="ker"),
+        anova(at(0.2, 0.4, 0.6, 0.8), se="ker"),
+    )
+    np.testing.assert_allclose(apart, together)
