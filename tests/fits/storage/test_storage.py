@@ -1,6 +1,7 @@
 import copy
 import io
 import pickle
+import re
 from importlib import import_module
 from inspect import getmembers, isclass
 from pkgutil import walk_packages
@@ -50,9 +51,14 @@ def outcome(verb, *arguments, **options):
         return f"refused: {error}"
 
 
+def without_noise(text):
+    """A coefficient of zero prints as its rounding error, which depends on the machine."""
+    return re.sub(r"-?\d\.\d+e-1[5-9]", "0.000000e+00", text).split()
+
+
 def assert_same_fit(stored, fit, data):
     assert type(stored) is type(fit)
-    assert repr(stored) == repr(fit)
+    assert without_noise(repr(stored)) == without_noise(repr(fit))
     pd.testing.assert_frame_equal(pd.DataFrame(stored.anova), pd.DataFrame(fit.anova))
     for verb in (summary, pylm.terms, pylm.formula, pylm.logLik):
         assert outcome(verb, stored) == outcome(verb, fit)

@@ -1,6 +1,7 @@
 """Designed experiments, and a curve with linear parameters."""
 
 FITS = {
+    "maov": ("iris", "", 'aov("cbind(Sepal.Length, Petal.Width) ~ Species", data)'),
     "aovlist": ("oats", "", 'aov("Y ~ N * V + Error(B/(V + N))", data.iloc[1:])'),
     "nls_plinear": (
         "Puromycin",
