@@ -53,7 +53,8 @@ def outcome(verb, *arguments, **options):
 
 def without_noise(text):
     """A coefficient of zero prints as its rounding error, which depends on the machine."""
-    return re.sub(r"-?\d\.\d+e-1[5-9]", "0.000000e+00", text).split()
+    number = re.compile(r"-?\d+\.\d+(e[+-]\d+)?")
+    return [round(float(word), 14) if number.fullmatch(word) else word for word in text.split()]
 
 
 def assert_same_fit(stored, fit, data):
