@@ -104,7 +104,7 @@ def _atoms(shape1: Reals, shape2: Reals) -> tuple[Reals, Reals]:
     """The points that share all the mass where a shape is 0 or infinite, and elsewhere NaN."""
     odds = shape1 / shape2
     point = np.where(np.isnan(odds), 0.5, odds > 1)
-    point = np.where((shape1 * shape2 > 0) & (shape1 + shape2 < np.inf), np.nan, point)
+    point = np.where((shape1 > 0) & (shape2 > 0) & (shape1 + shape2 < np.inf), np.nan, point)
     half_gap = 0.5 * ((shape1 == 0) & (shape2 == 0))
     return point - half_gap, point + half_gap
 

@@ -104,8 +104,7 @@ def qpois(p: Reals, lambda_: Reals, lower_tail: bool = True, log_p: bool = False
     >>> qpois(0.1, 30)
     23.0
     """
-    mean = nan_unless((lambda_ >= 0) & (lambda_ < np.inf), lambda_)
-    return _mixed_poisson_quantile(p, np.inf, mean, lower_tail, log_p)
+    return _mixed_poisson_quantile(p, np.inf, lambda_, lower_tail, log_p)
 
 
 @elementwise
@@ -242,6 +241,7 @@ def _mixed_poisson_tail(q: Reals, size: Reals, mean: Reals, lower: bool, log: bo
 
 
 def _mixed_poisson_quantile(p: Reals, size: Reals, mean: Reals, lower: bool, log: bool) -> Reals:
+    mean = nan_unless((mean >= 0) & (mean < np.inf), mean)
     moments = mean, np.where(mean == 0, 0.0, mean + mean * (mean / size))
     support = 0, np.where(mean == 0, 0, np.inf)
     return count_quantile(_mixed_poisson_tail, p, (size, mean), support, moments, lower, log)

@@ -33,7 +33,8 @@ def ptukey(
         distinct, group = np.unique(np.column_stack(parameters), axis=0, return_inverse=True)
         found = np.empty(len(q))
         for i, each in enumerate(distinct.tolist()):
-            found[group == i] = range_tail(q[group == i], *each)
+            at = group.ravel() == i  # NumPy 2.0.0 gives a column.
+            found[at] = range_tail(q[at], *each)
         return found
 
     upper = recompute(q * np.nan, _is_range(nmeans, df, nranges), tails, q, nmeans, df, nranges)

@@ -71,7 +71,7 @@ def count_quantile(
     answer = override(answer, np.isnan(moments[0]), np.nan)
 
     def search(target: Reals, guess: Reals, low: Reals, high: Reals, *given: Reals) -> Reals:
-        low, high = low - 1, np.minimum(high, _LARGEST_COUNT)
+        low, high = low - 1.0, np.minimum(high, _LARGEST_COUNT)
         trial, step = np.clip(np.nan_to_num(guess), low + 1, high), 1.0
         at = np.arange(len(trial))
         while len(at):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pylm.arguments import checked_flag, checked_number, checked_whole, one_number
+from pylm.arguments import checked_number, checked_whole, one_number
 from pylm.errors import ArgumentError, FitError
 from pylm.optimizers.arguments import UserFunction
 from pylm.optimizers.missing_values import propagating_nan
@@ -107,7 +107,6 @@ def integrate(
             "invalid parameter values: 'rel_tol' is too small for an 'abs_tol' of 0"
         )
     most = checked_whole("subdivisions", subdivisions, 1, _MOST_SUBDIVISIONS)
-    stops = checked_flag("stop_on_error", stop_on_error)
     with propagating_nan():
         integrand = _Integrand(f, extra)
         found: Any = quad(integrand, *limits, (), True, absolute, relative, most)
@@ -115,7 +114,7 @@ def integrate(
     if len(found) > 3:
         account = " ".join(found[3].split())
         message = next((text for words, text in _FAILURES.items() if words in account), account)
-        if stops:
+        if stop_on_error:
             raise FitError(message)
     return Integral(found[0], found[1], found[2].get("last", 0) or 1, message)
 

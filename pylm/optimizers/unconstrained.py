@@ -8,12 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pylm.arguments import (
-    checked_flag,
-    checked_number,
-    checked_positive,
-    checked_whole,
-)
+from pylm.arguments import checked_number, checked_positive, checked_whole
 from pylm.errors import ArgumentError, FitError
 from pylm.floats import Floats
 from pylm.optimizers.arguments import (
@@ -143,7 +138,7 @@ def nlm(
 
     with probing():
         surface = surface_of(dict(zip(_NLM_NAMES, functions, strict=True)), extra, start, bounds)
-        if checked_flag("check_analyticals", check_analyticals) and surface.gradient:
+        if check_analyticals and surface.gradient:
             _check_derivatives(surface, start.values)
         guess = None if typsize is None else first_steps(sizes)
         search = CheckedSearch(surface, start.values, guess, most, lambda _, x, __: path.append(x))
@@ -164,7 +159,7 @@ def nlm(
         if level:
             _print_path(surface, [*path[1 : 2 if level == 1 else None]], ending, gradient, search)
             print(f"{_NLM_ENDINGS[code]}\n")
-    asked = curvature if checked_flag("hessian", hessian) else None
+    asked = curvature if hessian else None
     return NlmResult(ending.value, point, gradient, asked, code, search.iterations)
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pylm.arguments import checked_flag, checked_positive, checked_whole, one_number
+from pylm.arguments import checked_positive, checked_whole, one_number
 from pylm.errors import ArgumentError, FitError, match_choice, warn
 from pylm.optimizers.arguments import UserFunction
 from pylm.optimizers.interval import read_interval
@@ -102,10 +102,7 @@ def uniroot(
         raise ArgumentError("lower < upper is not fulfilled, or an end is not finite")
     extension = match_choice("extendInt", extendInt, tuple(_CROSSINGS))
     tol, most = checked_positive("tol", tol), checked_whole("maxiter", maxiter, 1)
-    is_traced, is_strict = (
-        checked_whole("trace", trace, 0, 1),
-        checked_flag("check_conv", check_conv),
-    )
+    is_traced = checked_whole("trace", trace, 0, 1)
 
     def finite_value(x: float) -> float:
         if math.isnan(value := evaluate(x)):
@@ -131,7 +128,7 @@ def uniroot(
         found = narrow(finite_value, ends[0], ends[1], at_lower, at_upper, tol, most)
         if found.steps > most:
             message = f"_NOT_ converged in {most} iterations"
-            if is_strict:
+            if check_conv:
                 raise FitError(message)
             warn(message)
         steps = min(found.steps, most) + widenings

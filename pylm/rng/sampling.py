@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from pylm.arguments import checked_flag
 from pylm.errors import ArgumentError, LimitError
 from pylm.floats import Floats, as_floats
 from pylm.rng import indices, weighted
@@ -75,7 +74,7 @@ def sample(
     last = _last_number(population)
     n = len(population) if last is None else last
     count = n if size is None else as_count("size", size)
-    positions = _positions(n, count, checked_flag("replace", replace), prob)
+    positions = _positions(n, count, replace, prob)
     if isinstance(population, list):
         drawn: Any = [population[at] for at in positions]
     elif isinstance(population, range):

@@ -84,6 +84,19 @@ def test_the_quantile_at_a_step_is_its_count(name, parameters, lower_tail):
     np.testing.assert_array_equal(back, counts)
 
 
+def test_quantiles_of_counts_go_past_the_largest_integer():
+    # At such a mean the negative binomial is a gamma, and the Poisson is a normal.
+    gamma = special.gammaincinv(2, 0.5) / 2
+    assert BY_NAME["qnbinom"](0.5, 2, mu=1e20) == pytest.approx(gamma * 1e20, rel=1e-12)
+    assert BY_NAME["qpois"](0.1, 1e20) - 1e20 == pytest.approx(qnorm(0.1) * 1e10, rel=1e-5)
+    with pytest.warns(PylmWarning, match="NaNs produced"):
+        assert math.isnan(BY_NAME["qnbinom"](0.5, 2, mu=np.inf))
+
+
+def test_a_beta_with_tiny_equal_shapes_is_symmetric():
+    assert BY_NAME["pbeta"](0.5, 1e-200, 1e-200) == pytest.approx(0.5)
+
+
 def test_a_certain_count_is_every_quantile_past_underflow():
     assert list(qbinom(-2000, 7, [0, 1], log_p=True)) == [0, 7]
 
