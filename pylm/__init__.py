@@ -8,8 +8,9 @@
 """
 
 import importlib as _importlib
-import sys as _sys
 import typing as _typing
+
+from pylm.tracebacks import short_tracebacks as _short_tracebacks
 
 if _typing.TYPE_CHECKING:
     from pylm import datasets as datasets
@@ -17,6 +18,7 @@ if _typing.TYPE_CHECKING:
 else:
     # The names load on first use, so that ``pylm --help`` need not wait for pandas.
 
+    @_short_tracebacks
     def __getattr__(name: str) -> object:
         if name == "datasets":
             return _importlib.import_module("pylm.datasets")
@@ -25,8 +27,7 @@ else:
         public = _importlib.import_module("pylm.api")._PUBLIC
         globals().update(public, __all__=list(public))
         if name not in globals():
-            missing = _importlib.import_module("pylm.api._missing").missing_name
-            raise missing(name, public, _sys._getframe(1))
+            raise _importlib.import_module("pylm.api._missing").missing_name(name, public)
         return globals()[name]
 
     def __dir__() -> list[str]:

@@ -80,7 +80,7 @@ def user_frame() -> tuple[FrameType, int]:
 def _is_internal(frame: FrameType) -> bool:
     # Verbs dispatch through functools, whose frames lie between pylm's own.
     module = str(frame.f_globals.get("__name__"))
-    return module.startswith("pylm.") or module == "functools"
+    return module.startswith("pylm.") or module in ("pylm", "functools")
 
 
 def warn(message: str) -> None:

@@ -4,6 +4,8 @@ import dis
 import sys
 from types import FrameType
 
+from pylm.errors import FieldError, PylmError, user_frame
+
 # The functions that a user may try as methods or fields of a fit.
 VERBS = (
     "AIC Anova BIC TukeyHSD anova augment coef coeftest confint cooks_distance deviance drop1 "
@@ -71,9 +73,15 @@ def is_calling(frame: FrameType) -> bool:
     return operation == "LOAD_ATTR" and bool(argument & 1)
 
 
-def is_importing(frame: FrameType) -> bool:
-    """Whether the attribute that `frame` is looking up is for ``from module import name``."""
-    return _instruction(frame)[0] == "IMPORT_FROM"
+class MissingName(PylmError, ImportError):
+    """A name cannot be imported."""
+
+
+def not_in_module(message: str) -> PylmError:
+    """The error for a module's ``__getattr__``, which `hasattr` and ``import`` both understand."""
+    caller = user_frame()[0]
+    # An import would replace the message of an AttributeError with a guess of Python's own.
+    return (MissingName if _instruction(caller)[0] == "IMPORT_FROM" else FieldError)(message)
 
 
 def _instruction(frame: FrameType) -> tuple[str, int]:

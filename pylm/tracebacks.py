@@ -1,8 +1,15 @@
 """Whose frames are whose, and tracebacks that show only the user's."""
 
 import sys
+from collections.abc import Callable
+from functools import wraps
 from traceback import walk_tb
 from types import FrameType, TracebackType
+from typing import Any, TypeVar, cast
+
+from pylm.errors import PylmError
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 # Between the user's line and pylm's complaint there may also be frames of what pylm calls.
 _NOT_THE_USERS = sys.stdlib_module_names | {
@@ -33,3 +40,17 @@ def shorten_traceback(error: BaseException) -> None:
     cause = error.__cause__ or error.__context__
     if cause is not None and not users_frames(cause):
         error.__cause__ = None
+
+
+def short_tracebacks(method: F) -> F:
+    """For what users reach without a public function, such as an operator or an attribute."""
+
+    @wraps(method)
+    def shortening(*arguments: Any, **keywords: Any) -> Any:
+        try:
+            return method(*arguments, **keywords)
+        except PylmError as error:
+            shorten_traceback(error)
+            raise
+
+    return cast(F, shortening)

@@ -17,11 +17,8 @@ FIT = 'fit = lm("mpg ~ wt", mtcars)\n'
         ('logLik(fit, REML="FALSE")', "'REML' must be True or False, not 'FALSE'"),
         ('mean([1, None], 0, "no")', "'na_rm' must be True or False, not 'no'"),
         ('summary(fit, corr="F")', "'correlation' must be True or False, not 'F'"),
-        ("quantile([1, 2], type=[7])", "'type' must be one whole number, not an object of type l"),
         ('lm("mpg ~ wt", mtcars, contrasts=iris)', "in lm(), 'contrasts' must be a dict"),
         ("dpois(10**400, 2)", "in dpois(), 'x' is too large"),
-        ("coeftest(fit, [[1, 2], [3]])", "has parts of different lengths"),
-        ("coeftest(fit, lambda: 0)", "is a function with the wrong parameters"),
         ("rnorm(1e15)", "memory"),
     ],
 )
@@ -30,14 +27,35 @@ def test_the_message_names_the_argument_at_fault(call, message):
         run_script(FIT + call)
 
 
-def test_a_failure_that_no_argument_explains_is_not_disguised():
-    def faulty(count: int, label: str | None = None):
-        return len(count)
+# The source of a function of pylm's that trusts its annotations.
+TRUSTING = """
+import numpy as np
+def trusting(values: list, count: int = 1, label: str | None = None, fn: object = abs):
+    return np.array(values)[count], (label or "").upper(), fn(1)
+"""
 
-    # Nor are pylm's own frames the user's.
-    faulty = type(faulty)(faulty.__code__, {"__name__": "pylm.faulty"}, argdefs=(None,))
-    faulty.__annotations__ = {"count": "int", "label": "str | None"}
-    with pytest.raises(TypeError):
-        with_matching(faulty)(3)
-    with pytest.raises(PylmError, match="'label' must be one string, not 4"):
-        with_matching(faulty)(3, 4)
+
+@pytest.fixture
+def trusting():
+    scope = {"__name__": "pylm.trusting"}
+    exec(TRUSTING, scope)
+    return with_matching(scope["trusting"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"count": "a"}, "'count' must be one whole number, not 'a'"),
+        ({"label": [4]}, "'label' must be one string, not an object of type list"),
+        ({"values": [[1, 2], [3]]}, "'values' has parts of different lengths"),
+        ({"fn": lambda: 0}, "'fn' is a function with the wrong parameters"),
+    ],
+)
+def test_a_failure_is_traced_to_its_argument(trusting, arguments, message):
+    with pytest.raises(PylmError, match=re.escape(f"in trusting(), {message}")):
+        trusting(**{"values": [1, 2]} | arguments)
+
+
+def test_a_failure_that_no_argument_explains_is_not_disguised(trusting):
+    with pytest.raises(IndexError):
+        trusting([1, 2], 5)

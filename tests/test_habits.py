@@ -27,6 +27,7 @@ FIT = 'fit = lm("mpg ~ wt", mtcars)\n'
         ("from pylm import glmer", "mixed models to statsmodels (mixedlm) or bambi"),
         ("import pylm; pylm.OLS", "write lm(formula, data)"),
         ("from pylm import mtcars", "write from pylm.datasets import mtcars"),
+        ("from pylm.datasets import mtcar", "did you mean 'mtcars'?"),
         ("from pylm import tukeyHSD", "did you mean 'TukeyHSD'?"),
     ],
 )

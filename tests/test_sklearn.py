@@ -22,6 +22,7 @@ from pylm.sklearn import FormulaClassifier, FormulaRegressor, FormulaTransformer
 
 FOLDS = KFold(4, shuffle=True, random_state=1)
 X, Y = mtcars[["wt", "hp"]], mtcars["mpg"]
+UNPENALISED = {"alpha": 0} if "alpha" in LogisticRegression().get_params() else {"C": 1e12}
 EXACT = {"tol": 1e-12, "solver": "newton-cholesky"}
 
 
@@ -111,7 +112,7 @@ def test_probabilities_are_those_of_unpenalised_logistic_regression(rows):
     # The levels are out of alphabetical order, which is the order of `classes_`.
     y = data["Species"].cat.reorder_categories(["virginica", "setosa", "versicolor"])
     ours = FormulaClassifier("~ Sepal.Width").fit(data, y)
-    theirs = LogisticRegression(C=1e12, tol=1e-12).fit(data[["Sepal.Width"]], y)
+    theirs = LogisticRegression(**UNPENALISED, tol=1e-12).fit(data[["Sepal.Width"]], y)
     assert list(ours.classes_) == list(theirs.classes_)
     assert_allclose(
         ours.predict_proba(data), theirs.predict_proba(data[["Sepal.Width"]]), atol=1e-5

@@ -6,6 +6,7 @@ import traceback
 
 import pytest
 
+import pylm
 from pylm import PylmError, lm, optim, read_csv, summary
 from pylm.datasets import mtcars
 
@@ -22,6 +23,7 @@ def functions_in(error):
         lambda: lm("mpg ~ wt", mtcars, wieghts="hp"),
         lambda: lm("mpg ~ wt", mtcars, contrasts=mtcars),
         lambda: summary(lm("mpg ~ wt", mtcars)).pvalues,
+        lambda: pylm.lmer,
         lambda: read_csv("no such file.csv"),
     ],
 )

@@ -60,3 +60,5 @@ class Deferred:
 
 # Pickle looks for a function by its module and its name.
 Deferred.__module__ = "pylm.api"
+# Messages name the type of a misplaced argument.
+Deferred.__name__ = "function"

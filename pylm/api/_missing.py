@@ -2,19 +2,14 @@
 
 from collections.abc import Iterable
 from importlib import import_module
-from types import FrameType
 
-from pylm.errors import FieldError, PylmError, did_you_mean, left_to
-from pylm.habits import FUNCTIONS, is_importing
-
-
-class MissingName(PylmError, ImportError):
-    """Python would replace the message of an `AttributeError` with a guess of its own."""
+from pylm.errors import PylmError, did_you_mean, left_to
+from pylm.habits import FUNCTIONS, not_in_module
 
 
-def missing_name(name: str, known: Iterable[str], user: FrameType) -> PylmError:
-    kind = MissingName if is_importing(user) else FieldError
-    return kind(f"pylm has no '{name}'{'' if name.startswith('_') else _advice(name, known)}")
+def missing_name(name: str, known: Iterable[str]) -> PylmError:
+    advice = "" if name.startswith("_") else _advice(name, known)
+    return not_in_module(f"pylm has no '{name}'{advice}")
 
 
 def _advice(name: str, known: Iterable[str]) -> str:

@@ -13,10 +13,12 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from pylm.errors import DataError, did_you_mean
+from pylm.errors import did_you_mean
+from pylm.habits import not_in_module
 from pylm.printing.row_numbers import rows_index
 from pylm.rlang.python_data.columns import to_python
 from pylm.rlang.values.kinds import Factor
+from pylm.tracebacks import short_tracebacks
 
 airquality: pd.DataFrame
 birthwt: pd.DataFrame
@@ -47,13 +49,9 @@ _FOLDER = resources.files(__name__) / "data"
 _SCHEMAS = json.loads((_FOLDER / "schema.json").read_text("utf-8"))
 
 
-class _UnknownDataSetError(DataError, AttributeError):
-    """Also an `AttributeError`, which `hasattr` and `import` expect."""
-
-
 def _load(name: str) -> pd.DataFrame:
     if name not in _SCHEMAS:
-        raise _UnknownDataSetError(f"there is no data set '{name}'{did_you_mean(name, _SCHEMAS)}")
+        raise not_in_module(f"there is no data set '{name}'{did_you_mean(name, _SCHEMAS)}")
     schema = _SCHEMAS[name]
     with (_FOLDER / f"{name}.csv").open("rb") as file:
         texts = pd.read_csv(file, dtype="str")
@@ -77,4 +75,4 @@ def __dir__() -> list[str]:
 # Hidden from type checkers, so that they go by the annotations and flag a misspelt name.
 if not TYPE_CHECKING:
     __all__ = list(_SCHEMAS)
-    __getattr__ = _load
+    __getattr__ = short_tracebacks(_load)

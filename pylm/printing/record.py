@@ -3,9 +3,9 @@
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
-from pylm.errors import FieldError, PylmError, did_you_mean
+from pylm.errors import FieldError, did_you_mean
 from pylm.printing.report import Report
-from pylm.tracebacks import shorten_traceback
+from pylm.tracebacks import short_tracebacks
 
 T = TypeVar("T")
 
@@ -46,12 +46,9 @@ class Record(Report, metaclass=_RecordType):
     # Hidden from type checkers, so that they flag a misspelt name.
     if not TYPE_CHECKING:
 
+        @short_tracebacks
         def __getattr__(self, name):
-            try:
-                return self._abbreviated(name)
-            except PylmError as error:
-                shorten_traceback(error)
-                raise
+            return self._abbreviated(name)
 
 
 class costly_field(cached_property[T], property):
