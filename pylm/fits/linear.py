@@ -10,6 +10,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
+from pylm.arguments import checked_flag
 from pylm.design.designs import Design
 from pylm.design.encodings import Categorical
 from pylm.design.frames import WEIGHTS, Frame, ModelFrame, on_new_data
@@ -215,7 +216,7 @@ class LeastSquaresFit(ScoredFit):
         return multiply(self.residual_values("working"), self.working_weights)
 
     def check_rank(self, singular_ok: bool) -> None:
-        if not singular_ok and self.rank < len(self.estimates):
+        if not checked_flag("singular_ok", singular_ok) and self.rank < len(self.estimates):
             aliased = ", ".join(self.coefficients.index[np.isnan(self.estimates)])
             raise FitError(f"singular fit: the earlier columns already determine {aliased}")
 

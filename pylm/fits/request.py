@@ -99,7 +99,7 @@ class Request:
 
     def design(self, frame: Frame, keep_unused_levels: bool = False) -> Design:
         asked = self.arguments.get("contrasts")
-        if asked and self.inherits_contrasts:
+        if isinstance(asked, Mapping) and self.inherits_contrasts:
             asked = {name: asked[name] for name in plain_names(frame).values() if name in asked}
         contrasts = {} if asked is None else read_contrasts(asked, frame.terms, frame)
         return learn_design(frame.terms, frame, contrasts, keep_unused_levels)

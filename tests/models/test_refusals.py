@@ -17,6 +17,8 @@ CAUSES = {
     "lm_fit([[1, 2], [3]], [1, 2])": "'x'",
     "lm_fit([[1], [3]], np.empty((2, 0)))": "'y'",
     "glm_fit([[1], [3]], [[1], [1, 2]])": "'y'",
+    'update(lm("mpg ~ wt", mtcars), singular_ok="FALSE")': "True or False",
+    'update(lm("mpg ~ wt", mtcars), ". ~ hp", contrasts=np.ones((2, 2)))': "'contrasts'",
     "ssc(adj=np.array([1, 2]))": "True or False",
 }
 

@@ -21,6 +21,7 @@ from typing import Any, Self, cast
 import numpy as np
 import pandas as pd
 
+from pylm.arguments import checked_flag
 from pylm.design.designs import Design
 from pylm.design.frames import ModelFrame
 from pylm.errors import ArgumentError, warn
@@ -70,7 +71,7 @@ class MultistratumAnalysis(Fit):
 
     @classmethod
     def estimate(cls, request: Request) -> Self:
-        if not request["singular_ok"]:
+        if not checked_flag("singular_ok", request["singular_ok"]):
             raise ArgumentError("'singular_ok' must be True in an aov() fit with Error()")
         tol, frame = checked_tolerance(request["tol"]), request.frame()
         if frame.is_weighted:

@@ -40,6 +40,7 @@ from pylm.syntax.parser import parse
 from pylm.syntax.terms import Terms
 
 _POISSON = "the counts vary no more than Poisson's, so theta is infinite"
+_FAR = 1e6
 
 
 def glm_nb(
@@ -134,7 +135,8 @@ class NegativeBinomialModel(GeneralisedModel):
     def estimate(cls, request: Request) -> Self:
         given = request["init_theta"]
         theta = math.inf if given is None else checked_positive("init_theta", given)
-        link = request["link"]
+        # It is only a start, and from further out the search would see only rounding error.
+        theta, link = math.inf if theta > _FAR else max(theta, 1 / _FAR), request["link"]
         first, iterate = negative_binomial(theta, link), partial(_alternate, link)
         return request.fit(partial(cls.with_family, first, read_control(request), iterate=iterate))
 

@@ -153,3 +153,9 @@ def test_no_values_are_all_valid():
     family = poisson(link="sqrt")
     assert family.validmu([])
     assert family.valideta([])
+
+
+@pytest.mark.parametrize("start", [1e-300, 1e-6, 1e6, 1e20])
+def test_theta_does_not_depend_on_its_start(start):
+    usual = glm_nb("breaks ~ wool + tension", warpbreaks)
+    assert update(usual, init_theta=start).theta == pytest.approx(usual.theta)
