@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import pylm
@@ -19,6 +20,7 @@ RAGGED, MATRIX = [1, [2, 3]], np.ones((2, 2))
         ("coeftest", [FIT], "df", MATRIX),
         ("contrast", [MEANS], "interaction", 1.5),
         ("contrast", [MEANS], "name", 3),
+        ("contrast", [MEANS], "by", pd.NA),
         ("deltaMethod", [FIT, "wt"], "parameterNames", 4),
         ("deltaMethod", [FIT, "wt"], "func", ["a"]),
         ("dwtest", [FIT], "exact", "FALSE"),

@@ -72,8 +72,8 @@ def _checked(name: str, value: Any, estimates: Estimates) -> Any:
         case "type":
             return _TYPES[match_choice(name, value, list(_TYPES))]
         case "df":
-            is_unset = value is None or math.isnan(one_number(name, value))
-            return value if is_unset else checked_positive(name, value)
+            df = None if value is None else one_number(name, value)
+            return df if df is None or math.isnan(df) else checked_positive(name, df)
         case "null":
             return tuple(as_floats(name, value).tolist())
         case "delta":

@@ -80,7 +80,7 @@ def known_names(argument: str, given: object, known: Iterable[str]) -> tuple[str
     """One name, a list of them or None, checked against the variables of a grid."""
     names, known = () if given is None else np.ravel(np.array(given, object)).tolist(), list(known)
     for name in names:
-        if name not in known:
+        if not isinstance(name, str) or name not in known:
             hint = did_you_mean(str(name), known) or f"; it has {', '.join(known) or 'none'}"
             raise ArgumentError(
                 f"'{argument}': no variable named {name} in the reference grid{hint}"
