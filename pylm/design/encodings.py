@@ -97,7 +97,7 @@ def learn_encoding(
             f" {', '.join(map(repr, factor.levels)) or 'NA'} in the rows that are used"
         )
     levels = sort_text(factor.levels) if isinstance(value, Text) else factor.levels
-    asked = contrasts.get(variable_label(expr), factor.contrasts)
+    asked = contrasts.get(variable_label(expr), factor.contrasts) if contrasts else factor.contrasts
     return Categorical(label, levels, default_contrasts(factor) if asked is None else asked)
 
 

@@ -128,13 +128,14 @@ class Environment:
         found: Any = self._earlier.get(key)
         if found is None:
             # R's cooks.distance is pylm's cooks_distance.
-            spellings = (name,) if name in FUNCTIONS else (name, name.replace(".", "_"))
-            accept = _replaces_r_function if name in FUNCTIONS else _may_be_function
-            present = (self._caller.find(s, accept).value for s in dict.fromkeys(spellings))
-            found = next(filter(callable, present), None)
-            if name in FUNCTIONS and not (found and is_own_code(found, self._caller.caller)):
-                return None
-            if not may_be_called(spellings[-1], found):
+            spelled = name if name in FUNCTIONS else name.replace(".", "_")
+            if name in FUNCTIONS:
+                found = self._caller.find(name, _replaces_r_function).value
+                if not is_own_code(found, self._caller.caller):
+                    return None
+            elif not callable(found := self._caller.find(name, _may_be_function).value):
+                found = self._caller.find(spelled, _may_be_function).value
+            if not may_be_called(spelled, found):
                 hint = function_hint(name, self._caller)
                 raise FormulaError(f"could not find function '{name}'{hint}")
         self.captured[key] = found

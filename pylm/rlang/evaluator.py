@@ -16,8 +16,8 @@ from pylm.rlang.operands import Operand, Site, constant, looked_up, quote, withi
 from pylm.rlang.plans import Apply, Known, Leaf, Lookup, Operation, Plan, Refused, flatten, fold
 from pylm.rlang.python_data.tables import Table
 from pylm.rlang.registry import FUNCTIONS, Parameter, RFunction, match_arguments, rowwise
-from pylm.rlang.values.coercion import as_logical, as_text, conform, strings_of
-from pylm.rlang.values.kinds import Factor, Text, Value, is_date, logical, text
+from pylm.rlang.values.coercion import as_logical, as_numbers, as_text, conform, strings_of
+from pylm.rlang.values.kinds import Factor, Logical, Text, Value, is_date, logical, text
 from pylm.syntax import tree
 from pylm.syntax.parser import parse
 
@@ -231,12 +231,31 @@ def _call(expr: tree.Call, environment: Environment) -> Operand:
         if parameter.convert is as_text or function.name == "nchar":
             operand = _labelled_as_integers(site, operand, operand)
         operands.append(operand)
+    if function.name == "ifelse":
+        operands = _without_unused_text(site, [each.name for each in parameters], operands)
     result = site.call(function, operands, [argument for argument, _ in given], parameters)
     if function.name in _MAKING_FACTORS:
         by_name = {each.name: operand for each, operand in zip(parameters, operands, strict=True)}
         if by_name.keys().isdisjoint(("levels", "labels")):
             return _labelled_as_integers(site, by_name["x"], result)
     return result
+
+
+def _without_unused_text(site: Site, names: list[str], operands: list[Operand]) -> list[Operand]:
+    """The operands of ``ifelse``, with NA for text that no row takes in place of a number.
+
+    As in R, ``ifelse(is.na(x), "none", x)`` is then numeric if `x` is complete, and no factor.
+    """
+    by_name = dict(zip(names, operands, strict=True))
+    texts = [name for name in ("yes", "no") if isinstance(by_name[name].value, Text)]
+    has_numbers = any(isinstance(by_name[name].value, np.ndarray) for name in ("yes", "no"))
+    if texts and has_numbers and isinstance(by_name["test"].value, Logical):
+        taken = site.column(by_name["test"]).gather(
+            lambda part: bool((as_numbers(part) == (texts == ["yes"])).any())
+        )
+        if not any(taken):
+            by_name[texts[0]] = constant(_KEYWORDS["NA"])
+    return list(by_name.values())
 
 
 def _labelled_as_integers(site: Site, source: Operand, result: Operand) -> Operand:

@@ -107,8 +107,8 @@ class _Writer:
                 self.put(name_text(name))
             case Chain():
                 self.write_chain(expr)
-            case Number(value, True) if self.marks_types:
-                self.put(f"{value:.0f}L")
+            case Number(value, True):
+                self.put(f"{value:.0f}" + "L" * self.marks_types)
             case Number(value):
                 text = number_text(value)
                 self.put(repr(value) if self.exact and float(text) != value else text)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import zip_longest
 
-from pylm.arguments import checked_flag
 from pylm.errors import ArgumentError, FormulaError, user_frame
 from pylm.printing.report import Report
 from pylm.printing.text import join_lines
@@ -104,7 +103,6 @@ def reformulate(
     """
     if isinstance(termlabels, str) or not isinstance(termlabels, Iterable):
         termlabels = [termlabels]
-    intercept = checked_flag("intercept", intercept)
     parts = [_read_label(label) for label in termlabels]
     if len(parts) > 1 or not intercept:
         parts = [_kept_apart(part) for part in parts]

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from pylm.arguments import checked_flag
 from pylm.errors import ArgumentError
 from pylm.floats import as_floats
 from pylm.printing.labels import hide_row_labels, matrix_frame, set_attributes
@@ -66,7 +65,6 @@ def poly(
     [2,] -0.1543033 -0.8017837
     [3,]  0.7715167  0.2672612
     """
-    raw, simple = checked_flag("raw", raw), checked_flag("simple", simple)
     values = [to_value(variable, "x") for variable in (x, *more)]
     step = learn("poly", values, settings_of("poly", degree=degree, raw=raw or coefs is not None))
     if coefs is not None and not raw:

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype, is_list_like
 
-from pylm.arguments import checked_flag
 from pylm.errors import ArgumentError, DataError, user_frame
 from pylm.printing.labels import label_texts
 from pylm.printing.row_numbers import is_default_index, rows_index
@@ -57,8 +56,7 @@ def data_frame(
     1 1     a
     2 2     a
     """
-    stringsAsFactors = checked_flag("stringsAsFactors", stringsAsFactors)
-    given = [*_named_from_call(unnamed, checked_flag("check_names", check_names)), *columns.items()]
+    given = [*_named_from_call(unnamed, check_names), *columns.items()]
     pairs = [pair for name, column in given for pair in _split(name, column)]
     rows = max((len(value) for _, value in pairs), default=0)
     if any(len(value) != rows and (not len(value) or rows % len(value)) for _, value in pairs):
@@ -111,7 +109,6 @@ def expand_grid(
     3    1   OJ
     4    2   OJ
     """
-    stringsAsFactors = checked_flag("stringsAsFactors", stringsAsFactors)
     given: dict[str, Any] = {}
     for place, each in enumerate(unnamed, 1):
         given.update(each.items() if _has_columns(each) else {f"Var{place}": each})

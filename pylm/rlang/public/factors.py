@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from pylm.arguments import checked_flag
 from pylm.errors import DataError
 from pylm.floats import Floats
 from pylm.printing.labels import matrix_frame
@@ -210,7 +209,7 @@ def contrasts(x: _Vector, contrasts: bool = True) -> pd.DataFrame:
     if not isinstance(value, Factor | Text | Logical):
         raise DataError(f"contrasts apply only to factors, but 'x' is {kind_of(value)}")
     known = as_factor(value)
-    if not checked_flag("contrasts", contrasts):
+    if not contrasts:
         return contr_treatment(known.levels, contrasts=False)
     name = default_contrasts(known)
     return _frame(name, contrast_matrix(name, known.levels), known.levels)

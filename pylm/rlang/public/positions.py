@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from pylm.arguments import checked_flag
 from pylm.printing.labels import has_unnamed_rows, matrix_frame, named_vector
 from pylm.printing.row_numbers import rows_index
 from pylm.rlang.functions import orderings
@@ -40,7 +39,6 @@ def which(x: ArrayLike, arr_ind: bool = False, useNames: bool = True) -> Any:
     >>> rprint(which(cars["dist"] > 90))
     [1] 47 48 49
     """
-    arr_ind, useNames = checked_flag("arr_ind", arr_ind), checked_flag("useNames", useNames)
     value = to_value(x, "x")
     places = (orderings.which(value) - 1 if len(value) else np.empty(0)).astype(np.intp)
     if not (arr_ind and isinstance(value, Matrix)):

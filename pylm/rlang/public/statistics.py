@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from pylm.arguments import checked_flag, checked_whole
+from pylm.arguments import checked_whole
 from pylm.errors import DataError
 from pylm.floats import Floats, as_floats
 from pylm.printing.labels import matrix_frame, named_vector
@@ -48,7 +48,7 @@ def mean(x: ArrayLike, trim: float = 0, na_rm: bool = False) -> float:
     >>> mean(c(1, 2, 6)), mean(c(1, None)), mean(c(1, None), na_rm=True)
     (3.0, nan, 1.0)
     """
-    column, na_rm = _variable(x), checked_flag("na_rm", na_rm)
+    column = _variable(x)
     with np.errstate(all="ignore"):
         if np.isscalar(trim) and not (trim or na_rm) and isinstance(column.example, np.ndarray):
             return float(mean_of(column.example))
@@ -75,7 +75,7 @@ def median(x: ArrayLike, na_rm: bool = False) -> float:
     >>> median(c(1, 2, 6, 9))
     4.0
     """
-    return _scalar(summaries.median(_variable(x), checked_flag("na_rm", na_rm)))
+    return _scalar(summaries.median(_variable(x), na_rm))
 
 
 def sd(x: ArrayLike, na_rm: bool = False) -> float:
@@ -99,7 +99,7 @@ def sd(x: ArrayLike, na_rm: bool = False) -> float:
     2.0
     """
     with np.errstate(all="ignore"):
-        return _scalar(summaries.sd(_variable(x), checked_flag("na_rm", na_rm)))
+        return _scalar(summaries.sd(_variable(x), na_rm))
 
 
 @overload
@@ -140,7 +140,7 @@ def var(x: Any, y: Any = None, na_rm: bool = False, use: str | None = None) -> A
     >>> var(c(1, 3, 5))
     4.0
     """
-    return _association("var", x, y, na_rm=checked_flag("na_rm", na_rm), use=use)
+    return _association("var", x, y, na_rm=na_rm, use=use)
 
 
 def cov(x: Any, y: Any = None, use: str = "everything", method: str = "pearson") -> Any:
@@ -283,9 +283,8 @@ def quantile(
     >>> quantile(c(1, 2, 3, 10), c(0.5, 0.9)).round(2).to_dict()
     {'50%': 2.5, '90%': 7.9}
     """
-    flags = checked_flag("na_rm", na_rm), checked_flag("names", names)
     kind = checked_whole("type", type, 1, 9)
-    found = summaries.quantile(_variable(x), as_floats("probs", probs), *flags, kind)
+    found = summaries.quantile(_variable(x), as_floats("probs", probs), na_rm, names, kind)
     if isinstance(found, Named):
         return named_vector(to_python(found.value), found.names)
     return to_python(found)
