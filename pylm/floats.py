@@ -25,7 +25,10 @@ def numeric_argument(name: str, value: object) -> Floats:
         if array.dtype.kind == "O":
             array = np.array(np.where(pd.isna(array), np.nan, array).tolist())
         if array.dtype.kind == "O" and all(isinstance(each, Number) for each in array.flat):
-            array = array.astype(np.float64)  # Fractions, decimals and very large integers.
+            try:
+                array = array.astype(np.float64)  # Fractions, decimals and very large integers.
+            except OverflowError:
+                raise ArgumentError(f"'{name}' is too large for a float") from None
         if array.dtype.kind in "biuf" and value is not None and not is_factor:
             return array.astype(np.float64, copy=False)
     raise ArgumentError(f"non-numeric argument '{name}': numbers are needed")

@@ -1,4 +1,4 @@
-"""What to say to the guesses that users of statsmodels and scikit-learn make."""
+"""What to say to a wrong guess: pylm's spelling of it, or the library that has it."""
 
 import dis
 import sys
@@ -54,6 +54,36 @@ FUNCTIONS = {
     "library": "from pylm import *",
     "data": "from pylm.datasets import mtcars",
 }
+#: What pylm leaves out: the topic, R's functions for it, and where Python has it.
+OTHER_LIBRARIES = (
+    ("mixed models", "lmer glmer nlmer lme nlme glmmTMB ranef", "statsmodels (mixedlm) or bambi"),
+    ("generalised least squares and GEE", "gls geeglm gee", "statsmodels (gls, gee)"),
+    ("additive models", "gam bam gamm s te ti lo smooth.spline", "pyGAM or statsmodels (GLMGam)"),
+    ("loess", "loess", "scikit-misc (skmisc.loess)"),
+    ("survival analysis", "Surv coxph survfit survreg survdiff", "lifelines"),
+    ("time series", "arima auto.arima ar acf pacf ts stl forecast", "statsmodels (tsa)"),
+    ("zero-inflated counts", "zeroinfl hurdle", "statsmodels (ZeroInflatedPoisson)"),
+    ("penalised regression", "glmnet cv.glmnet lm.ridge lars", "scikit-learn or glum"),
+    ("discriminant analysis", "lda qda naiveBayes svm", "scikit-learn"),
+    ("trees", "rpart tree randomForest ranger gbm", "scikit-learn"),
+    ("multivariate methods", "prcomp princomp factanal kmeans hclust pcr plsr", "scikit-learn"),
+    ("Bayesian models", "brm stan_glm stan_lm stan_glmer", "bambi"),
+    ("3-D plots", "persp scatterplot3d", "matplotlib (mplot3d)"),
+    ("the grammar of graphics", "ggplot qplot xyplot", "plotnine"),
+    (
+        "the handling of data",
+        "aggregate apply sapply lapply tapply cbind rbind merge subset table xtabs head order",
+        "pandas",
+    ),
+)
+
+
+def left_to(name: str) -> str:
+    """A clause that says which library does the work of R's function `name`, or nothing."""
+    for topic, functions, library in OTHER_LIBRARIES:
+        if name.replace("_", ".") in functions.replace("_", ".").split():
+            return f"; pylm leaves {topic} to {library}"
+    return ""
 
 
 def advice_for_fit(name: str, is_called: bool) -> str:

@@ -17,8 +17,8 @@ FIT = 'fit = lm("mpg ~ wt", mtcars)\n'
         ('logLik(fit, REML="FALSE")', "'REML' must be True or False, not 'FALSE'"),
         ('mean([1, None], 0, "no")', "'na_rm' must be True or False, not 'no'"),
         ('summary(fit, corr="F")', "'correlation' must be True or False, not 'F'"),
-        ('lm("mpg ~ wt", mtcars, contrasts=iris)', "in lm(), 'contrasts' must be a dict"),
         ("dpois(10**400, 2)", "in dpois(), 'x' is too large"),
+        ("dpois([10**400], 2)", "'x' is too large"),
         ("rnorm(1e15)", "memory"),
     ],
 )

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pylm.errors import did_you_mean, left_to
+from pylm.errors import did_you_mean
 
 
 @pytest.mark.parametrize(
@@ -45,8 +45,3 @@ def test_a_name_that_would_change_the_model_is_not_offered(typed, other):
 
 def test_neither_of_two_near_names_is_offered():
     assert did_you_mean("sales", ["sale", "scales"]) == ""
-
-
-def test_what_is_left_out_names_a_library_in_either_spelling():
-    assert "scikit-learn" in left_to("cv.glmnet") == left_to("cv_glmnet")
-    assert left_to("lm") == ""

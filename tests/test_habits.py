@@ -8,7 +8,7 @@ import pytest
 import pylm
 from pylm import PylmError, glm, lm, polr
 from pylm.datasets import mtcars
-from pylm.habits import SPELLINGS, VERBS
+from pylm.habits import SPELLINGS, VERBS, left_to
 from tests.cases import run_script
 
 FIT = 'fit = lm("mpg ~ wt", mtcars)\n'
@@ -69,3 +69,8 @@ def test_the_error_for_a_field_survives_a_pickle():
     with pytest.raises(PylmError) as caught:
         _ = lm("mpg ~ wt", mtcars).params
     assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
+
+
+def test_what_is_left_out_names_a_library_in_either_spelling():
+    assert "scikit-learn" in left_to("cv.glmnet") == left_to("cv_glmnet")
+    assert left_to("lm") == ""

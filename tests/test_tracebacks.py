@@ -23,6 +23,8 @@ def functions_in(error):
         lambda: lm("mpg ~ wt", mtcars, wieghts="hp"),
         lambda: lm("mpg ~ wt", mtcars, contrasts=mtcars),
         lambda: summary(lm("mpg ~ wt", mtcars)).pvalues,
+        lambda: pylm.coef(lm("mpg ~ wt", mtcars)) + mtcars["mpg"],
+        lambda: pylm.TukeyHSD(pylm.aov("mpg ~ factor(am)", mtcars)).vs,
         lambda: pylm.lmer,
         lambda: read_csv("no such file.csv"),
     ],

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from importlib import import_module
 
-from pylm.errors import PylmError, did_you_mean, left_to
-from pylm.habits import FUNCTIONS, not_in_module
+from pylm.errors import PylmError, did_you_mean
+from pylm.habits import FUNCTIONS, left_to, not_in_module
 
 
 def missing_name(name: str, known: Iterable[str]) -> PylmError:

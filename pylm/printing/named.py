@@ -22,6 +22,7 @@ from pylm.printing.pairing import (
 )
 from pylm.printing.row_numbers import PassesForPlain
 from pylm.printing.small_numbers import KeepsDigits, KeepsDigitsInHtml, plain, plain_class
+from pylm.tracebacks import short_tracebacks
 
 _ARITHMETIC = ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor"]
 _COMPARISONS = ["eq", "ne", "lt", "le", "gt", "ge"]
@@ -44,6 +45,7 @@ class _Result(KeepsDigits):
             self.__dict__["_first_axes"] = other._first_axes
         return base.__finalize__(self, other, method, **kwargs)
 
+    @short_tracebacks
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
         if len(inputs) == 2 and method == "__call__" and ufunc is not np.matmul:
             if isinstance(inputs[0], _LABELLED):
@@ -54,6 +56,7 @@ class _Result(KeepsDigits):
                 inputs = other, self
         return plain_class(self).__array_ufunc__(self, ufunc, method, *inputs, **kwargs)
 
+    @short_tracebacks
     def dot(self: Any, other: Any) -> Any:
         if isinstance(other, _LABELLED):
             inner = self.ndim - 1
@@ -233,6 +236,7 @@ def _spread(matrix: Any, vector: Any) -> tuple[Any, Any]:
 def _operator(name: str, reflected: bool) -> Callable[[Any, Any], Any]:
     method, compares = f"__{name}__", name in _COMPARISONS
 
+    @short_tracebacks
     def operator(self: Any, other: Any) -> Any:
         if not isinstance(other, _LABELLED):
             self, other = _paired(self, other)

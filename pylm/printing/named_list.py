@@ -5,6 +5,7 @@ from typing import TypeVar
 from pylm.errors import FieldError, did_you_mean
 from pylm.printing.lists import Style, format_value
 from pylm.printing.report import Report
+from pylm.tracebacks import short_tracebacks
 
 T = TypeVar("T")
 
@@ -16,6 +17,7 @@ class _NoMemberError(FieldError, KeyError):
 class NamedList(Report, dict[str, T]):
     """A dict whose members are also attributes, and can be taken by their position from 0."""
 
+    @short_tracebacks
     def __getitem__(self, key: str | int) -> T:
         if key in self:
             return super().__getitem__(str(key))
@@ -24,6 +26,7 @@ class NamedList(Report, dict[str, T]):
         hint = did_you_mean(str(key), self) or f"; the members are {', '.join(self)}"
         raise _NoMemberError(f"there is no member {key!r}{hint}")
 
+    @short_tracebacks
     def __getattr__(self, name: str) -> T:
         return self[name]
 

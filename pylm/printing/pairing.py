@@ -97,10 +97,13 @@ def fills_by_position(labels: pd.Index[Any], rows: pd.Index[Any], in_order: bool
     return True
 
 
+_BETWEEN = ("pandas.", __package__, "pylm.tracebacks")
+
+
 def called_from(*functions: str) -> bool:
     """Whether pandas is calling from one of its `functions`. It has no hook for assignment."""
     frame: Any = sys._getframe(2)
-    while frame and frame.f_globals.get("__name__", "").startswith(("pandas.", __package__)):
+    while frame and frame.f_globals.get("__name__", "").startswith(_BETWEEN):
         if frame.f_code.co_name in functions:
             return True
         frame = frame.f_back

@@ -5,7 +5,8 @@ A hint never offers a name that would give another model than the one that was m
 
 import pandas as pd
 
-from pylm.errors import did_you_mean, left_to
+from pylm.errors import did_you_mean
+from pylm.habits import left_to
 from pylm.rlang.python_data.arrays import is_data
 from pylm.rlang.python_data.tables import Table, is_table
 from pylm.rlang.registry import FUNCTIONS

@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from pylm.errors import DataError, FormulaError, left_to
+from pylm.errors import DataError, FormulaError
+from pylm.habits import left_to
 from pylm.syntax import algebra
 from pylm.syntax.algebra import TermSet
 from pylm.syntax.deparse import coefficient_label, deparse
