@@ -47,7 +47,7 @@ def flags_of(function: Callable[..., object]) -> dict[str, bool]:
     return {
         name: "None" in kinds
         for name, kinds in _kinds_of(function).items()
-        if set(kinds) - {"None"} in ({"bool"}, {"bool", "int"})
+        if set(kinds) - {"None"} == {"bool"}
     }
 
 

@@ -88,8 +88,12 @@ def call_matched(
     """Call `function` as R would. `called` names it in messages, as in "lm()"."""
     for key, name, may_be_none in _flags_passed(function, len(arguments), *keywords):
         value = arguments[key] if isinstance(key, int) else keywords[key]
-        if value is not None or not may_be_none:
-            checked_flag(name, value)
+        if type(value) is bool or (value is None and may_be_none):
+            continue
+        if isinstance(key, int):
+            arguments = [*arguments[:key], checked_flag(name, value), *arguments[key + 1 :]]
+        else:
+            keywords = {**keywords, key: checked_flag(name, value)}
     try:
         if _is_ordinary(function, len(arguments), *keywords):
             return function(*arguments, **keywords)

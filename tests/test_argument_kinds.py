@@ -59,3 +59,8 @@ def test_a_failure_is_traced_to_its_argument(trusting, arguments, message):
 def test_a_failure_that_no_argument_explains_is_not_disguised(trusting):
     with pytest.raises(IndexError):
         trusting([1, 2], 5)
+
+
+def test_any_number_but_zero_is_true():
+    scope = run_script("by_name, by_place = hat([1, 2, 4], intercept=2), hat([1, 2, 4], 2)")[0]
+    assert sum(scope["by_name"]) == sum(scope["by_place"]) == pytest.approx(2)

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pylm.arguments import checked_flag
 from pylm.design.designs import Design
 from pylm.design.encodings import Categorical, Encoding
 from pylm.fits.dispatch import dispatch
@@ -49,7 +48,7 @@ def dummy_coef(fit: Fit, use_na: bool = False) -> Any:
     -0.041 -0.412  0.453
     """
     general = _of_linear_fit if isinstance(fit, LinearFit) else None
-    return dispatch("dummy_coef", general, fit, checked_flag("use_na", use_na))
+    return dispatch("dummy_coef", general, fit, use_na)
 
 
 def _of_linear_fit(fit: LinearFit, use_na: bool) -> FullCoefficients:

@@ -10,7 +10,7 @@ from typing import Self, overload
 import numpy as np
 import pandas as pd
 
-from pylm.arguments import checked_flag, checked_number
+from pylm.arguments import checked_number
 from pylm.design.frames import WEIGHTS, ModelFrame
 from pylm.errors import user_frame, warn
 from pylm.fits.dispatch import dispatch, has_own, refuse
@@ -74,7 +74,7 @@ def logLik(fit: Fit, REML: bool = False) -> LogLikelihood:
     >>> round(-2 * logLik(fit), 2)
     160.03
     """
-    options = {"REML": True} if checked_flag("REML", REML) else {}
+    options = {"REML": True} if REML else {}
     value: LogLikelihood = dispatch("logLik", None, fit, **options)
     return value
 

@@ -10,7 +10,6 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from pylm.arguments import checked_flag
 from pylm.design.frames import Frame, ModelFrame, assemble, on_new_data, stored_variable
 from pylm.design.subsets import Selection
 from pylm.design.views import design_table, plain_names, variable_table
@@ -89,7 +88,7 @@ def terms(x: Fit | Terms | Formula | str, data: object = None, keep_order: bool 
     if isinstance(x, Terms):
         return x
     found, columns = as_formula(x), None if data is None else as_data(data).header.names
-    expanded = all_terms(found.expr, columns, keep_order=checked_flag("keep_order", keep_order))
+    expanded = all_terms(found.expr, columns, keep_order=keep_order)
     return expanded.carrying(found.bindings, None)
 
 
@@ -180,8 +179,7 @@ def model_frame(
             frame = _replayed(formula.frame, request)
         else:
             frame = request.any_frame()
-    drop = checked_flag("drop_unused_levels", drop_unused_levels)
-    return _with_levels(frame, xlev, drop).lazily(variable_table)
+    return _with_levels(frame, xlev, drop_unused_levels).lazily(variable_table)
 
 
 def _with_levels(frame: Frame, xlev: object, drop_unused: bool = False) -> Frame:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import fields
 from functools import partial
 from numbers import Real
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -25,7 +25,7 @@ from pylm.printing.row_numbers import rows_index
 
 def read_csv(
     file: Source | None = None,
-    header: bool | None = None,
+    header: Literal[True, False] | None = None,  # Unlike other flags, it refuses pandas' 0.
     sep: str | None = None,
     quote: str = '"',
     dec: str | None = None,

@@ -9,7 +9,6 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 
-from pylm.arguments import checked_flag
 from pylm.errors import ArgumentError
 from pylm.fits.dispatch import refuse
 from pylm.fits.fit import Fit
@@ -75,7 +74,7 @@ def alias(
     triangle, names, kept = fit.triangle, fit.coefficient_names, fit.kept_names
     combinations = correlations = None
     aliased = np.flatnonzero(np.isnan(fit.estimates))
-    if checked_flag("complete", complete) and len(aliased):
+    if complete and len(aliased):
         columns = triangle.factor[:, aliased]
         multiples = triangle.solve(columns).T
         multiples[
@@ -83,7 +82,7 @@ def alias(
         ] = 0
         rows = [names[place] for place in aliased.tolist()]
         combinations = FractionTable(matrix_frame(multiples, rows, kept))
-    if checked_flag("partial", partial):
+    if partial:
         unit = triangle.inverse / triangle.standard_errors()[:, None]
         upper = np.triu(unit @ unit.T, 1)
         correlations = matrix_frame(np.where(np.abs(upper) < _ROUNDING, 0.0, upper), kept, kept)

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from pylm.arguments import checked_flag
 from pylm.errors import DataError
 from pylm.fits.fit import Fit
 from pylm.floats import Floats, numeric_argument
@@ -53,7 +52,7 @@ def lm_influence(model: Fit, do_coef: bool = True) -> LeaveOneOut:
     """
     influence = Influence(model, "lm_influence")
     fit, changes = influence.fit, None
-    if checked_flag("do_coef", do_coef):
+    if do_coef:
         changes = influence.by_row(influence.dfbeta, fit.kept_names, 0.0)
     # Leaving out a row that was not used changes nothing.
     sigma = math.sqrt(fit.deviance / (fit.df_residual or math.nan))
@@ -104,7 +103,7 @@ def hat(x: ArrayLike, intercept: bool = True) -> Floats:
     matrix = np.atleast_1d(numeric_argument("x", x))
     if matrix.ndim > 2 or not len(matrix) or not np.isfinite(matrix).all():
         raise DataError("'x' must be a matrix of finite numbers, with none missing")
-    ones = [np.ones(len(matrix))] * checked_flag("intercept", intercept)
+    ones = [np.ones(len(matrix))] * intercept
     columns = np.vstack([*ones, matrix.T])
     triangle = triangle_of(columns.T.copy(order="F"))
     rotated = triangle.inverse.T @ columns[triangle.kept]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pylm.arguments import checked_flag, checked_positive
+from pylm.arguments import checked_positive
 from pylm.distributions.student import two_sided_tail
 from pylm.errors import ArgumentError, FitError
 from pylm.fits.fit import Fit
@@ -78,7 +78,7 @@ def outlierTest(
         raise FitError("the fit is exact or nearly so, and has no studentised residuals")
     most, sizes = max(1, int(min(n_max, count))), np.abs(values[rows])
     largest = rows[[sizes.argmax()]]
-    if checked_flag("order", order):
+    if order:
         top = np.flatnonzero(sizes >= np.partition(sizes, -most)[-most])
         rows = rows[top[np.argsort(-sizes[top], kind="stable")]]
     rows = rows[count * two_sided_tail(values[rows], df) <= cutoff][:most]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from pylm.arguments import checked_flag, checked_whole, one_number
+from pylm.arguments import checked_whole, one_number
 from pylm.distributions.chi_squared import pchisq, pf
 from pylm.errors import ArgumentError, DataError, LimitError, match_choice
 from pylm.fits.estimates import Estimates
@@ -88,7 +88,7 @@ def dwtest(
         positions = order if frame.positions is None else frame.positions[order]
         frame = replace(frame, positions=positions)
     statistic = float(np.square(np.diff(residuals)).sum() / (residuals @ residuals))
-    exact = frame.size < _EXACT_BELOW if exact is None else checked_flag("exact", exact)
+    exact = frame.size < _EXACT_BELOW if exact is None else exact
     if exact and frame.size > MOST_EXACT_ROWS:
         raise LimitError(f"an exact p-value takes at most {MOST_EXACT_ROWS} rows; omit exact=True")
     tails = exact_tails if exact else normal_tails

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pylm.arguments import checked_flag
 from pylm.design.designs import learn_design
 from pylm.distributions.chi_squared import pchisq
 from pylm.errors import ArgumentError
@@ -75,7 +74,6 @@ def bptest(
     BP = 3.2149, df = 1, p-value = 0.07297
     <BLANKLINE>
     """
-    studentize = checked_flag("studentize", studentize)
     fit = regression_of("bptest", formula, data)
     design, frame = fit.design, fit.frame
     if varformula is not None:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pylm.arguments import checked_flag, checked_level, one_number
+from pylm.arguments import checked_level, one_number
 from pylm.distributions.normal import qnorm
 from pylm.distributions.student import two_sided_tail
 from pylm.errors import ArgumentError, FitError, user_frame
@@ -100,7 +100,7 @@ def deltaMethod(
         names, estimates = _named_estimates(pd.Series(object), vcov)
     else:
         fit = parametric("deltaMethod", object)
-        if not checked_flag("singular_ok", singular_ok):
+        if not singular_ok:
             check_not_aliased(fit)
         names, estimates = names_as_written(fit, g), estimates_of(fit, vcov)
         known |= fit.fixed_values

@@ -16,7 +16,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pylm.arguments import checked_flag
 from pylm.design.designs import Design
 from pylm.design.encodings import Categorical
 from pylm.design.views import plain_names
@@ -101,11 +100,11 @@ def mcp(
     trt1 - ctrl trt2 - ctrl
          -0.371       0.494
     """
-    if checked_flag("covariate_average", covariate_average):
+    if covariate_average:
         raise ArgumentError("pylm's mcp() lacks 'covariate_average'; use pairs(emmeans(...))")
     if not factors:
         raise ArgumentError('mcp() needs a factor, as in mcp(group="Tukey")')
-    return MultipleComparisons(factors, checked_flag("interaction_average", interaction_average))
+    return MultipleComparisons(factors, interaction_average)
 
 
 def read_hypotheses(

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pylm.arguments import checked_flag, checked_whole
+from pylm.arguments import checked_whole
 from pylm.errors import ArgumentError, match_choice, warn
 from pylm.fits.fit import Fit
 from pylm.floats import Floats
@@ -126,7 +126,7 @@ def boot(
         match_choice("stype", stype, ("i", "f", "w")),
         checked_whole("m", m, 0, MOST_POSITIONS // count),
     )
-    if checked_flag("simple", simple) and (sim, stype, m) != ("ordinary", "i", 0):
+    if simple and (sim, stype, m) != ("ordinary", "i", 0):
         warn("'simple=TRUE' is only valid for 'sim=\"ordinary\", stype=\"i\", n=0', so ignored")
         simple = False
     if m and (sim != "ordinary" or strata is not None):

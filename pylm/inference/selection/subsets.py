@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pylm.arguments import checked_flag, checked_whole, positions_of
+from pylm.arguments import checked_whole, positions_of
 from pylm.design.frames import Frame
 from pylm.errors import ArgumentError, DataError, LimitError, match_choice, user_frame, warn
 from pylm.fits.front_end import checked_scope
@@ -128,7 +128,6 @@ def regsubsets(
     call = users_call(regsubsets, locals(), as_written=True).expr
     assert isinstance(call, Call)
     method, nbest = match_choice("method", method, _METHODS), checked_whole("nbest", nbest, 1)
-    intercept = checked_flag("intercept", intercept)
     given = {"weights": weights, "subset": subset, "na_action": na_action}
     caller = Scope(checked_scope(scope, user_frame()[0]), [x, weights, subset])
     if is_formula := isinstance(x, str | Formula | Terms):
@@ -160,9 +159,7 @@ def regsubsets(
     if (free := min(largest + intercept - columns.forced_in, ordering.rank)) < 1:
         raise ArgumentError("no column is left to choose: see 'nvmax', 'force_in' and 'force_out'")
     best = BestSubsets(nbest, free)
-    _search(
-        method, ordering, best, nbest == 1 if nested is None else checked_flag("nested", nested)
-    )
+    _search(method, ordering, best, nbest == 1 if nested is None else nested)
     forced = range(columns.forced_in)
     models = [[*forced, *(len(forced) + k for k in chosen)] for chosen in best.ranked()]
     shown = Formula(call) if is_formula else None

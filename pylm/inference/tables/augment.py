@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import pandas as pd
 
-from pylm.arguments import checked_flag, checked_level
+from pylm.arguments import checked_level
 from pylm.errors import DataError, match_choice
 from pylm.fits.dispatch import dispatch, refuse
 from pylm.fits.fit import Fit
@@ -81,7 +81,7 @@ def augment(
     """
     if not isinstance(x, Fit):
         refuse("augment", x)
-    passed: dict[str, Any] = {"se_fit": True} if checked_flag("se_fit", se_fit) else {}
+    passed: dict[str, Any] = {"se_fit": True} if se_fit else {}
     if match_choice("interval", interval, ("none", "confidence", "prediction")) != "none":
         passed |= {"interval": interval, "level": checked_level(conf_level)}
     common = AugmentOptions(data, None if newdata is None else as_table(newdata, "newdata"), passed)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pylm.arguments import checked_flag, checked_level
+from pylm.arguments import checked_level
 from pylm.errors import ArgumentError
 from pylm.fits.covariance import Covariance
 from pylm.fits.dispatch import dispatch, has_own
@@ -103,9 +103,8 @@ def tidy(
     1 (Intercept)    37.29     1.878     19.86 8.24e-19    33.45      41.1
     2          wt    -5.34     0.559     -9.56 1.29e-10    -6.49      -4.2
     """
-    conf_int = checked_flag("conf_int", conf_int)
     level = checked_level(conf_level, "conf_level") if conf_int else None
-    common = TidyOptions(level, checked_flag("exponentiate", exponentiate))
+    common = TidyOptions(level, exponentiate)
     if vcov is not None:
         if not isinstance(x, ParametricFit):
             raise ArgumentError("tidy() takes 'vcov' only with a single fit that has coefficients")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from pylm.arguments import checked_flag
 from pylm.design.groupings import grouping_of, inclusion_exclusion, numbered
 from pylm.errors import ArgumentError, DataError, FitError, match_choice
 from pylm.fits.fit import Fit
@@ -80,10 +79,9 @@ def vcovCL(
     model, scores = scores_of(fit, "vcovCL")
     kind = model.cluster_type if type is None else "HC0" if str(type) == "HC" else type
     kind = match_choice("type", kind, ("HC0", "HC1", *_LEVERAGE_POWERS))
-    fix, cadjust = checked_flag("fix", fix), checked_flag("cadjust", cadjust)
     label, clusterings = _clusterings(fit, scores, cluster, data)
     terms = [(sign, each, kind, cadjust) for sign, each in inclusion_exclusion(clusterings)]
-    if checked_flag("multi0", multi0) and len(terms) > 1:
+    if multi0 and len(terms) > 1:
         terms[-1] = terms[-1][0], _each_row(scores), "HC0" if kind == "HC1" else kind, False
     covariance = np.zeros((len(scores.root),) * 2)
     for sign, grouping, correction, adjusts in terms:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import lstsq
 
-from pylm.arguments import checked_flag, checked_number, checked_whole
+from pylm.arguments import checked_number, checked_whole
 from pylm.errors import DataError, warn
 from pylm.fits.fit import Fit
 from pylm.fits.parametric import ParametricFit
@@ -87,10 +87,10 @@ def NeweyWest(
         lag = _automatic_lag(summed, scores.observations, order > 0)
     if checked_number("lag", lag) + 2 > series.shape[1]:
         warn("more weights than observations, only first n used")
-    if checked_flag("verbose", verbose):
+    if verbose:
         print(f"\nLag truncation parameter chosen: {lag:g} ")
     meat = recolouring @ _bartlett_meat(series, lag + 1) @ recolouring.T
-    factor = small_sample_factor(scores) if checked_flag("adjust", adjust) else 1.0
+    factor = small_sample_factor(scores) if adjust else 1.0
     label = f"Newey-West, lag {lag:g}" + ", prewhitened" * (order > 0)
     return labelled(model, factor * scores.between_bread(meat), label)
 

@@ -7,7 +7,6 @@ import math
 import numpy as np
 import pandas as pd
 
-from pylm.arguments import checked_flag
 from pylm.errors import ArgumentError, FitError, match_choice, warn
 from pylm.fits.dispatch import refuse
 from pylm.fits.fit import Fit
@@ -52,7 +51,7 @@ def sandwich(fit: Fit, *, adjust: bool = False) -> pd.DataFrame:
     speed            -2.074  0.1589
     """
     model, scores = scores_of(fit, "sandwich")
-    factor = small_sample_factor(scores) if checked_flag("adjust", adjust) else 1.0
+    factor = small_sample_factor(scores) if adjust else 1.0
     return labelled(model, factor * sandwich_covariance(scores), "HC1" if adjust else "HC0")
 
 
@@ -146,7 +145,7 @@ def hccm(model: Fit, type: str = "hc3", singular_ok: bool = True) -> pd.DataFram
     scores = scores_of(model, "hccm")[1]
     if not isinstance(model, LeastSquaresFit) or model.link is not None:
         raise ArgumentError(f"hccm() does not apply to {model.description}; use vcovHC()")
-    model.check_rank(checked_flag("singular_ok", singular_ok))
+    model.check_rank(singular_ok)
     if rows := _rows_of_full_leverage(model, hat := Influence(model, "hccm").hat):
         raise FitError(f"hccm() is singular or undefined, as the hat values are 1 in rows {rows}")
     return _corrected_sandwich(model, scores, hat, kind)

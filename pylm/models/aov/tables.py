@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pylm.arguments import checked_flag, positions_of
+from pylm.arguments import positions_of
 from pylm.design.encodings import Categorical
 from pylm.design.frames import ModelFrame
 from pylm.errors import ArgumentError, FitError, LimitError, match_choice, warn
@@ -92,7 +92,7 @@ def model_tables(
     """
     if not isinstance(x, LinearModel | MultistratumAnalysis):
         refuse("model_tables", x)
-    kind, se = match_choice("type", type, ("effects", "means")), checked_flag("se", se)
+    kind = match_choice("type", type, ("effects", "means"))
     if x.frame.is_weighted:
         raise ArgumentError("model_tables() does not apply to a fit with 'weights'")
     frame, sources = x.frame.in_memory(), _sources(x)

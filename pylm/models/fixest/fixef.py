@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pylm.arguments import checked_flag, checked_whole
+from pylm.arguments import checked_whole
 from pylm.fits.dispatch import dispatch
 from pylm.fits.fit import Fit
 from pylm.printing.labels import named_vector
@@ -46,8 +46,7 @@ def fixef(object: Fit, notes: bool = True, sorted: bool = True) -> FixedEffects:
            4        6        8
     33.99079 29.73521 27.91993
     """
-    flags = checked_flag("notes", notes), checked_flag("sorted", sorted)
-    effects: FixedEffects = dispatch("fixef", None, object, *flags)
+    effects: FixedEffects = dispatch("fixef", None, object, notes, sorted)
     return effects
 
 
