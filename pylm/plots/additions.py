@@ -2,27 +2,22 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from pylm.errors import ArgumentError, warn
-from pylm.fits.dispatch import refuse
+from pylm.fits.dispatch import dispatch, has_own, refuse
 from pylm.fits.fit import Fit
 from pylm.fits.linear import LinearFit
-from pylm.plots.density import Density
 from pylm.plots.marks import draw, draw_line, draw_straight, line_style
 from pylm.plots.options import MARK, Options, checked_options, numbers_of
 from pylm.plots.pages import Axes, current_panel
-from pylm.plots.panels import coordinates
-from pylm.plots.sources import FORMULA_OPTIONS, read_source
+from pylm.plots.panels import coordinates, positions
+from pylm.plots.sources import FORMULA_OPTIONS, read_points
 from pylm.printing.report import Report
-from pylm.rlang.python_data.columns import to_value
-from pylm.rlang.values.coercion import as_vector
-from pylm.rlang.values.kinds import Text
-from pylm.syntax.formulas import Formula
 
 _CURVE_POINTS = 101
 
@@ -86,15 +81,13 @@ def abline(
                 draw_line(ax, x, intercept + slope * x, style)
             else:
                 draw_straight(ax, intercept, slope, style)
-        for name, positions, axis, add_line in (
+        for name, places, axis, add_line in (
             ("h", h, ax.yaxis, ax.axhline),
             ("v", v, ax.xaxis, ax.axvline),
         ):
-            if positions is None:
+            if places is None:
                 continue
-            if isinstance(value := as_vector(to_value(positions, name)), Text):
-                raise ArgumentError(f"'{name}' must be numbers or dates, not text")
-            for number, position in enumerate(coordinates(axis, value)):
+            for number, position in enumerate(positions(axis, name, places)):
                 add_line(position, **line_style(style, number))
     return ax
 
@@ -182,16 +175,13 @@ def points(
 
 
 def _add(verb: str, x: object, y: object, options: Options) -> Axes:
-    if isinstance(x, Report) and not isinstance(x, Formula | Density):
-        refuse(verb, x)
-    source = read_source(x, y, checked_options(verb, options, *MARK, *FORMULA_OPTIONS, "type"))
-    if source.response is None:
-        source = source._replace(variables=source.variables[:2])
-    if len(pairs := source.pairs()) > 1:
-        raise ArgumentError(f"{verb}() takes a formula with one variable on each side")
-    (_, x_values), (_, y_values) = pairs[0]
+    if has_own(verb, x):
+        given = {name: value for name, value in options.items() if value is not None}
+        return cast(Axes, dispatch(verb, None, x, **given))
+    options = checked_options(verb, options, *MARK, *FORMULA_OPTIONS, "type")
+    x_values, y_values, options = read_points(verb, x, y, options)
     with current_panel(verb, options.get("ax")) as ax:
-        draw(ax, coordinates(ax.xaxis, x_values), coordinates(ax.yaxis, y_values), source.options)
+        draw(ax, coordinates(ax.xaxis, x_values), coordinates(ax.yaxis, y_values), options)
     return ax
 
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from pylm.arguments import checked_flag
 from pylm.errors import match_choice
-from pylm.floats import Floats
+from pylm.floats import Floats, recycled
 from pylm.plots.colours import CLEAR, colours_of
 from pylm.plots.devices import FONT as FONT
 from pylm.plots.devices import magnification, setting
@@ -19,7 +20,7 @@ from pylm.plots.lettering import PLAIN as PLAIN
 from pylm.plots.lettering import legible
 from pylm.plots.options import Options, is_absent, sizes_of
 from pylm.plots.pages import Axes
-from pylm.plots.symbols import dashes_of, symbols_of
+from pylm.plots.symbols import Symbol, dashes_of, symbols_of
 from pylm.rlang.values.kinds import Codes
 
 # Sizes are in points.
@@ -28,7 +29,7 @@ _LINE_ENDS = {"round": "round", "butt": "butt", "square": "projecting"}
 _TYPES = ("p", "l", "b", "c", "o", "h", "s", "S", "n")
 # Among many points, only the last in each cell of a fine grid is drawn, since it hides the others.
 _MANY_POINTS, _GRID_CELLS = 50_000, 1000
-_GAP_AT_POINT = 0.02
+_GAP_AT_POINT, _RUG_FINENESS = 0.02, 5
 _LONGEST_PATH = 10_000
 
 
@@ -48,35 +49,55 @@ def draw(ax: Axes, x: Floats, y: Floats, options: Options) -> None:
 
 def draw_points(ax: Axes, x: Floats, y: Floats, options: Options) -> None:
     """Draw points, recycling `pch`, `col`, `bg`, `cex` and `lwd` over them."""
-    from matplotlib.collections import PathCollection
-    from matplotlib.transforms import IdentityTransform
-
-    codes, symbols = symbols_of(setting("pch", options))
-    col, bg = colours_of("col", setting("col", options)), colours_of("bg", options.get("bg", CLEAR))
-    cex, lwd = sizes_of("cex", options) * magnification(), widths_of(options)
-    positions = _panel_positions(ax, x, y)
-    rows = np.flatnonzero(np.isfinite(positions).all(axis=1) & (np.resize(codes, len(x)) >= 0))
+    style, positions = PointStyle.of(options), panel_positions(ax, x, y)
+    rows = np.flatnonzero(np.isfinite(positions).all(axis=1) & (recycled(style.codes, len(x)) >= 0))
     if not len(rows):
         return
-    opaque = len(symbols) == len(cex) == 1 and (col[:, 3] == 1).all()
-    if len(rows) > _MANY_POINTS and opaque and len(col) > 1:
+    opaque = len(style.symbols) == len(style.cex) == 1 and (style.col[:, 3] == 1).all()
+    if len(rows) > _MANY_POINTS and opaque and len(style.col) > 1:
         # matplotlib is slow to draw points of several colours.
         rows = rows[_visible(positions[rows])]
-    codes, col, bg, cex, lwd = (_recycled(each, rows) for each in (codes, col, bg, cex, lwd))
-    outlined, solid, uses_bg = np.array([symbol[1:] for symbol in symbols])[codes].T[:, :, None]
-    points = PathCollection(
-        [symbols[code].path for code in codes],
-        sizes=(_RADIUS * cex) ** 2,
-        offsets=np.column_stack([x[rows], y[rows]]),
-        offset_transform=ax.transData,
-        transform=IdentityTransform(),
-        facecolors=np.where(solid, col, bg * uses_bg),
-        edgecolors=col * outlined,
-        linewidths=lwd,
-        rasterized=len(x) > _MANY_POINTS,
-        **layer(options),
-    )
+    points = style.marks(rows, np.column_stack([x[rows], y[rows]]), ax.transData)
+    points.set(rasterized=len(x) > _MANY_POINTS, **layer(options))
     ax.add_collection(points, autolim=False)
+
+
+class PointStyle(NamedTuple):
+    """The look of points. Each field but `symbols`, to which the `codes` refer, is recycled."""
+
+    symbols: list[Symbol]
+    codes: Codes
+    col: Floats
+    bg: Floats
+    cex: Floats
+    lwd: Floats
+
+    @classmethod
+    def of(cls, options: Options) -> PointStyle:
+        codes, symbols = symbols_of(setting("pch", options))
+        col = colours_of("col", setting("col", options))
+        bg = colours_of("bg", options.get("bg", CLEAR))
+        cex = sizes_of("cex", options) * magnification()
+        return cls(symbols, codes, col, bg, cex, widths_of(options))
+
+    def marks(self, rows: Codes, places: ArrayLike, transform: Any) -> Any:
+        """matplotlib's collection of the points numbered `rows`, which are at `places`."""
+        from matplotlib.collections import PathCollection
+        from matplotlib.transforms import IdentityTransform
+
+        codes, col, bg, cex, lwd = (_recycled(each, rows) for each in self[1:])
+        kinds = np.array([symbol[1:] for symbol in self.symbols])
+        outlined, solid, uses_bg = kinds[codes].T[:, :, None]
+        return PathCollection(
+            [self.symbols[code].path for code in codes],
+            sizes=(_RADIUS * cex) ** 2,
+            offsets=places,
+            offset_transform=transform,
+            transform=IdentityTransform(),
+            facecolors=np.where(solid, col, bg * uses_bg),
+            edgecolors=col * outlined,
+            linewidths=lwd,
+        )
 
 
 def line_style(options: Options, number: int = 0) -> dict[str, Any]:
@@ -120,10 +141,42 @@ def draw_line(ax: Axes, x: ArrayLike, y: ArrayLike, options: Options, **extra: A
         ax.plot(across[rows], up[rows], scalex=False, scaley=False, **style)
 
 
-def draw_segments(ax: Axes, starts: Floats, ends: Floats, options: Options) -> None:
+def draw_segments(ax: Axes, starts: Floats, ends: Floats, options: Options, **extra: Any) -> None:
     """Draw segments in one style. `starts` and `ends` have a row of x and y for each."""
     x, y = np.stack([starts, ends, np.full_like(ends, np.nan)], axis=1).reshape(-1, 2).T
-    draw_line(ax, x, y, options)
+    draw_line(ax, x, y, options, **extra)
+
+
+def draw_strokes(ax: Axes, starts: Floats, ends: Floats, options: Options) -> None:
+    """Draw segments, recycling `col`, `lty` and `lwd` over them."""
+    for rows, style in line_styles(options, len(starts)):
+        draw_segments(ax, starts[rows], ends[rows], {}, **style)
+
+
+def line_styles(options: Options, count: int) -> Iterator[tuple[Codes, dict[str, Any]]]:
+    """The lines, of `count`, that have each distinct style, and matplotlib's arguments for it."""
+    col, lwd = colours_of("col", setting("col", options)), widths_of(options)
+    lty, shared = dashes_of(setting("lty", options)), line_style(options)
+    keys = (np.rint(255 * col) @ 256.0 ** np.arange(4), lwd, pd.Series(lty).factorize()[0])
+    styles = pd.DataFrame({k: recycled(key, count) for k, key in enumerate(keys)})
+    for rows in styles.groupby([0, 1, 2], sort=False).indices.values():
+        colour, width, dashes = (each[rows[0] % len(each)] for each in (col, lwd, lty))
+        own = {"color": tuple(colour), "linewidth": width, "linestyle": dashes}
+        yield np.asarray(rows), shared | own
+
+
+def draw_rug(ax: Axes, values: Floats, side: int, size: float, options: Options) -> None:
+    """Mark values along a side, by ticks whose `size` is a fraction of the panel."""
+    along = 1 - side % 2
+    places = panel_positions(ax, values, values)[:, along]
+    # Ticks that would be drawn on top of each other are drawn once.
+    rows = np.flatnonzero(np.abs(places - 0.5) <= 0.5 + 1e-9)
+    rows = rows[_visible(_RUG_FINENESS * places[rows])]
+    to_data = (ax.transScale + ax.transLimits).inverted().transform
+    starts, ends = np.column_stack([values[rows]] * 2), np.column_stack([values[rows]] * 2)
+    for points, depth in ((starts, 0), (ends, size)):
+        points[:, 1 - along] = to_data([depth if side < 3 else 1 - depth] * 2)[1 - along]
+    draw_segments(ax, starts, ends, options)
 
 
 def draw_levels(ax: Axes, x: ArrayLike, y: ArrayLike, half_width: float, options: Options) -> None:
@@ -154,7 +207,7 @@ def draw_label(ax: Axes, text: str, at: Any, side: str, size: float = 0.75, **ex
 
 def _draw_broken_line(ax: Axes, x: Floats, y: Floats, options: Options) -> None:
     """Join the points by segments that leave a gap around each point."""
-    positions = _panel_positions(ax, x, y)
+    positions = panel_positions(ax, x, y)
     with np.errstate(all="ignore"):
         steps = np.diff(positions, axis=0)
         fraction = _GAP_AT_POINT / np.hypot(*steps.T)[:, None]
@@ -168,7 +221,7 @@ def _draw_spikes(ax: Axes, x: Floats, y: Floats, options: Options) -> None:
     """Draw a vertical line from zero to each point, for ``type="h"``."""
     from matplotlib.collections import LineCollection
 
-    positions = _panel_positions(ax, x, y)
+    positions = panel_positions(ax, x, y)
     rows = np.flatnonzero(np.isfinite(positions).all(axis=1))
     col = colours_of("col", setting("col", options))
     if len(rows) > _MANY_POINTS and len(col) == 1:
@@ -187,7 +240,7 @@ def _draw_spikes(ax: Axes, x: Floats, y: Floats, options: Options) -> None:
     ax.add_collection(spikes, autolim=False)
 
 
-def _panel_positions(ax: Axes, x: Floats, y: Floats) -> Floats:
+def panel_positions(ax: Axes, x: Floats, y: Floats) -> Floats:
     """Each point's position, with the panel running from 0 to 1 in both directions."""
     with np.errstate(all="ignore"):
         return np.asarray((ax.transScale + ax.transLimits).transform(np.column_stack([x, y])))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -59,6 +59,17 @@ def number_of(name: str, given: object) -> float:
     return float(number)
 
 
+def present(**arguments: object) -> dict[str, Any]:
+    """The arguments that are neither None nor NA."""
+    return {name: value for name, value in arguments.items() if not is_absent(value)}
+
+
+def sides_of(given: object) -> Codes:
+    if not np.isin(sides := numbers_of("side", given), (1, 2, 3, 4)).all():
+        raise ArgumentError("'side' must be 1 (bottom), 2 (left), 3 (top) or 4 (right)")
+    return sides.astype(int)
+
+
 def is_absent(given: object) -> bool:
     """Whether an argument is None or a single NA, with which R asks for the default."""
     return given is None or given is pd.NA or (isinstance(given, float) and np.isnan(given))
@@ -80,10 +91,12 @@ def sizes_of(name: str, options: Options, default: ArrayLike = 1.0) -> Floats:
     return np.nan_to_num(sizes)
 
 
-def for_rows(options: Options, total: int, rows: Codes | None) -> dict[str, Any]:
+def for_rows(
+    options: Options, total: int, rows: Codes | None, names: Sequence[str] = BY_POINT
+) -> dict[str, Any]:
     """Keep only `rows` of each option that has a value for every one of the `total` rows."""
     kept = dict(options)
-    for name in BY_POINT:
+    for name in names:
         if rows is not None and name in kept and len(value := to_value(kept[name], name)) == total:
             kept[name] = to_python(take_rows(value, rows))
     return kept

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, cast
 
@@ -13,7 +13,7 @@ import numpy as np
 
 from pylm.errors import ArgumentError, PylmError
 from pylm.floats import Floats
-from pylm.plots.devices import DEFAULTS, Device, device, line_height, shares_page
+from pylm.plots.devices import DEFAULTS, DEVICES, Device, device, line_height, shares_page
 
 # matplotlib is optional and slow to import, so the other modules take its types from here.
 if TYPE_CHECKING:
@@ -80,6 +80,15 @@ def current_panel(verb: str, ax: Any) -> Iterator[Axes]:
         yield panel
 
 
+@contextmanager
+def panel_over_current(verb: str) -> Iterator[Axes]:
+    """Give a new panel in the place of the current one, whose marks stay where they are."""
+    under = panel_to_add_to(verb)
+    with _turning_pages() as current:
+        current.panel = _overlay(under)
+        yield current.panel
+
+
 def panel_to_add_to(verb: str) -> Axes:
     """The current panel, which is shown again if a notebook has already shown it."""
     if (ax := last_panel()) is None:
@@ -116,6 +125,20 @@ def make_current(ax: Axes) -> None:
 def picture_of(panels: list[Axes]) -> Axes | Figure:
     """What a plot returns: the axes of one panel, or the figure that has the last of several."""
     return panels[0] if len(panels) == 1 else panels[-1].figure.figure
+
+
+def close_device() -> None:
+    """Finish the current file. The screen stays, but as new; a script keeps its pages."""
+    current = DEVICES.pop()
+    if current.file is not None:
+        with closing(current.file):
+            for page in current.pages:
+                current.file.write(page)
+        return
+    DEVICES.append(Device(pages=current.pages))
+    if _at_prompt() and not _is_inline():
+        for page in current.pages:
+            _close(page)
 
 
 def inner_region(figure: Figure) -> tuple[float, float, float, float]:
@@ -227,7 +250,7 @@ def _add_panel(figure: Figure, place: Any) -> Axes:
     ax: Axes = add(place, facecolor="none")
     if settings["mar"] != DEFAULTS["mar"]:
         points = np.multiply(settings["mar"], line_height())
-        ax.add_artist(import_module("pylm.plots.margins").Margins(points))
+        ax.add_artist(import_module("pylm.plots.artists").Margins(points))
     return ax
 
 

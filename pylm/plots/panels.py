@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import cycle
 from numbers import Real
 from typing import Any
 
@@ -11,14 +12,14 @@ from numpy.typing import ArrayLike
 
 from pylm.arguments import checked_flag
 from pylm.errors import ArgumentError, DataError, match_choice, warn
-from pylm.floats import Floats
+from pylm.floats import Floats, recycled
 from pylm.plots.colours import colours_of
-from pylm.plots.devices import line_height, magnification, setting
+from pylm.plots.devices import device, line_height, magnification, setting
 from pylm.plots.lettering import alignment, legible, text_style
 from pylm.plots.lettering import text_of as text_of
 from pylm.plots.marks import LINE_WIDTH, draw_label, line_style
 from pylm.plots.options import Options, number_of, numbers_of, sizes_of
-from pylm.plots.pages import Axes, Axis, make_current
+from pylm.plots.pages import Axes, Axis, inner_region, make_current
 from pylm.printing.text import counted
 from pylm.rlang.python_data.columns import to_value
 from pylm.rlang.values.coercion import as_factor, as_times, as_vector, codes_of
@@ -78,6 +79,25 @@ def coordinates(axis: Axis, value: Value) -> Floats:
     return numbers
 
 
+def positions(axis: Axis, name: str, given: object) -> Floats:
+    """The argument `name` as positions along an axis. A matrix is read down its columns."""
+    if isinstance(value := as_vector(to_value(given, name)), Text) and len(value.labels):
+        raise ArgumentError(f"'{name}' must be numbers or dates, not text")
+    return coordinates(axis, value)
+
+
+def corners(ax: Axes, **given: object) -> Floats:
+    """Arguments that are x, y, x, y, ... in turn, recycled to form the columns of a matrix."""
+    columns = [
+        positions(axis, name, value)
+        for axis, (name, value) in zip(cycle((ax.xaxis, ax.yaxis)), given.items(), strict=False)
+    ]
+    lengths = [len(column) for column in columns]
+    if max(lengths) and not min(lengths):
+        raise DataError("cannot mix zero-length and non-zero-length coordinates")
+    return np.column_stack([recycled(column, max(lengths)) for column in columns])
+
+
 def finite_range(values: ArrayLike) -> Floats:
     """The least and greatest of the values that can be drawn; NaN when there are none."""
     numbers = np.ravel(values)
@@ -86,7 +106,7 @@ def finite_range(values: ArrayLike) -> Floats:
 
 
 def name_ticks(
-    ax: Axes, positions: ArrayLike, names: Sequence[str], options: Options, on: str = "x"
+    ax: Axes, places: ArrayLike, names: Sequence[str], options: Options, on: str = "x"
 ) -> None:
     """Label the axis "x" or "y" with `names`. Crowded ones are turned across it, then thinned."""
     if options.get("add"):
@@ -96,7 +116,7 @@ def name_ticks(
     every = int(len(names) / (_LABELS_PER_INCH * inches)) + 1
     crowded = len(names) * max(map(len, names), default=0) > _LETTERS_PER_INCH * inches
     limits, shown = tuple(axis.get_view_interval()), [legible(name) for name in names[::every]]
-    axis.set_ticks(np.asarray(positions)[::every], shown, **text_style(options, "axis"))
+    axis.set_ticks(np.asarray(places)[::every], shown, **text_style(options, "axis"))
     ax.set(**{f"{on}lim": limits})
     if ax.spines[side].get_bounds() is not None:
         span_ticks(ax, side)
@@ -108,13 +128,17 @@ def set_caption(ax: Axes, caption: str, options: Options, is_math: bool = False)
     """Set a diagnostic plot's caption. The user's `main` goes above it."""
     style = text_style({"cex": options.get("cex_caption", 1)})
     ax.set_title(legible(caption), pad=0.45 * line_height(), **style).set_parse_math(is_math)
+    ax.title.set_gid("caption")
     if main := text_of(options.get("main")):
         draw_label(ax, main, (0.5, 1), "top", xycoords=ax.title, **text_style(options, "main"))
 
 
 def set_heading(ax: Axes, heading: str) -> None:
     """Set a title above all the panels of the figure."""
-    ax.figure.suptitle(legible(heading), **text_style({"cex": 1.2}))
+    # In an outer margin it stands on the first line, as in R.
+    _, bottom, _, height = inner_region(ax.figure.figure)
+    place = {"y": bottom + height, "va": "bottom"} if device().settings["oma"][2] >= 1 else {}
+    ax.figure.suptitle(legible(heading), **text_style({"cex": 1.2}) | place)
 
 
 def set_titles(ax: Axes, options: Options) -> None:
@@ -147,7 +171,7 @@ def style_ticks(axis: Axis, options: Options) -> None:
         direction="in" if inwards > 0 else "out",
         length=abs(inwards),
         width=LINE_WIDTH,
-        pad=_margin_lines(options)[1] * line_height() + min(inwards, 0),
+        pad=margin_lines(options)[1] * line_height() + min(inwards, 0),
         color=tuple(colours_of("fg", setting("fg", options))[0]),
         labelsize=style["fontsize"],
         labelcolor=style["color"],
@@ -169,10 +193,11 @@ def draw_box(ax: Axes, options: Options) -> tuple[str, ...]:
     return sides
 
 
-def span_ticks(ax: Any, side: str) -> None:
+def span_ticks(ax: Any, side: str, places: Floats | None = None) -> None:
     """Draw the line of an axis from its first tick to its last, as R does where no box hides it."""
     axis = ax.xaxis if side in ("bottom", "top") else ax.yaxis
-    ticks = np.clip(axis.get_majorticklocs(), *sorted(axis.get_view_interval()))
+    places = axis.get_majorticklocs() if places is None else places
+    ticks = np.clip(places, *sorted(axis.get_view_interval()))
     ax.spines[side].set_visible(len(ticks) > 0)
     if len(ticks):
         ax.spines[side].set_bounds(ticks.min(), ticks.max())
@@ -225,7 +250,7 @@ def _style(ax: Axes, options: Options) -> None:
     is_framed = checked_flag("frame_plot", options.get("frame_plot", has_axes))
     outline = {"bty": setting("bty", options), "col": setting("fg", options), "lty": 1}
     sides = draw_box(ax, outline) if is_framed else ()
-    title_line, label_line, _ = _margin_lines(options)
+    title_line, label_line, _ = margin_lines(options)
     for name, axis, side in (("xaxt", ax.xaxis, "bottom"), ("yaxt", ax.yaxis, "left")):
         style_ticks(axis, options)
         is_shown = match_choice(name, setting(name, options), ("s", "l", "t", "n")) != "n"
@@ -241,7 +266,7 @@ def _style(ax: Axes, options: Options) -> None:
         set_titles(ax, {"main": "", "xlab": "", "ylab": "", **options})
 
 
-def _margin_lines(options: Options) -> Floats:
+def margin_lines(options: Options) -> Floats:
     lines = numbers_of("mgp", setting("mgp", options))
     if len(lines) != 3 or not np.isfinite(lines).all():
         raise ArgumentError("'mgp' must be three finite numbers")

@@ -42,8 +42,8 @@ class Settings(dict[str, Any]):
         return self[name]
 
 
-class _Replaced(Settings):
-    """The settings that `par` replaced, which R returns without printing."""
+class Unprinted(Settings):
+    """A result that a notebook does not show, as R returns it invisibly."""
 
     def _ipython_display_(self) -> None:
         pass
@@ -105,7 +105,7 @@ def par(*given: object, no_readonly: bool = False, **settings: Any) -> Any:
         return Settings({name: _read(name) for name in sorted((*DEFAULTS, *_OF_THE_PAGE))})
     if not changes:
         return _read(asked[0]) if len(asked) == 1 else Settings({k: _read(k) for k in asked})
-    replaced = _Replaced({name: _read(name) for name in changes if name not in WITHOUT_EFFECT})
+    replaced = Unprinted({name: _read(name) for name in changes if name not in WITHOUT_EFFECT})
     # Changes go to a copy, so that a bad one leaves every setting as it was.
     changed = copy.copy(device())
     changed.settings = dict(changed.settings)

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pylm.design.frames import build_frame
 from pylm.errors import ArgumentError, DataError, FormulaError, user_frame
+from pylm.fits.dispatch import refuse
 from pylm.fits.front_end import checked_scope
 from pylm.plots.colours import is_colour
 from pylm.plots.density import Density
 from pylm.plots.options import BY_POINT, Options, for_rows
+from pylm.printing.report import Report
 from pylm.rlang.environment import Environment
 from pylm.rlang.evaluator import evaluate
 from pylm.rlang.python_data.columns import to_python, to_value
@@ -46,11 +50,34 @@ class Source(NamedTuple):
         return [(x, up) for x in across or [index]]
 
 
-def read_source(x: object, y: object, options: Options) -> Source:
+def read_points(
+    verb: str, x: object, y: object, options: Options, by_point: Sequence[str] = BY_POINT
+) -> tuple[Value, Value, Options]:
+    """The x and y of what `verb` adds to a picture, and the options for those points."""
+    if isinstance(x, Report) and not isinstance(x, Formula | Density):
+        refuse(verb, x)
+    if y is not None and not isinstance(x, str | Formula):
+        x, y = (np.ravel(each, order="F") if _is_matrix(each) else each for each in (x, y))
+    source = read_source(x, y, options, by_point)
+    if source.response is None:
+        source = source._replace(variables=source.variables[:2])
+    if len(pairs := source.pairs()) > 1:
+        raise ArgumentError(f"{verb}() takes a formula with one variable on each side")
+    return pairs[0][0].value, pairs[0][1].value, source.options
+
+
+def _is_matrix(given: object) -> TypeGuard[ArrayLike]:
+    return getattr(given, "ndim", 1) == 2
+
+
+def read_source(
+    x: object, y: object, options: Options, by_point: Sequence[str] = BY_POINT
+) -> Source:
+    """What to plot. After a formula, the options `by_point` may be expressions of the data."""
     if isinstance(x, str | Formula):
         if y is not None and "data" in options:
             raise ArgumentError("after a formula comes the data, which were given twice")
-        return _from_formula(x, options.get("data", y), options)
+        return _from_formula(x, options.get("data", y), options, by_point)
     for name in FORMULA_OPTIONS:
         if name in options:
             raise ArgumentError(f"'{name}' goes with a formula, such as \"y ~ x\"")
@@ -80,7 +107,9 @@ def is_grouping(variable: Variable) -> bool:
     return isinstance(variable.value, Factor | Text)
 
 
-def _from_formula(formula: str | Formula, data: object, options: Options) -> Source:
+def _from_formula(
+    formula: str | Formula, data: object, options: Options, by_point: Sequence[str]
+) -> Source:
     table = None if data is None else as_table(data)
     caller = checked_scope(options.get("scope"), user_frame()[0])
     environment = Environment(table, Scope(caller, [formula, options.get("subset")]))
@@ -99,9 +128,9 @@ def _from_formula(formula: str | Formula, data: object, options: Options) -> Sou
         return _one_column(Variable(label, value if rows is None else take_rows(value, rows)))
 
     styles = {
-        name: _in_data(name, options[name], environment) for name in BY_POINT if name in options
+        name: _in_data(name, options[name], environment) for name in by_point if name in options
     }
-    options = for_rows({**options, **styles}, len(frame.data_index), frame.selected)
+    options = for_rows({**options, **styles}, len(frame.data_index), frame.selected, by_point)
     return Source(list(map(variable, used)), options, variable(0) if terms.has_response else None)
 
 
@@ -110,7 +139,9 @@ def _in_data(name: str, given: Any, environment: Environment) -> Any:
 
     Text is taken for an expression if it is not a colour or a symbol and it mentions a column.
     """
-    if not isinstance(given, str) or (len(given) < 2 if name == "pch" else is_colour(given)):
+    if not isinstance(given, str):
+        return given
+    if (name == "pch" and len(given) < 2) or (name in ("col", "bg") and is_colour(given)):
         return given
     try:
         expr = parse(given)

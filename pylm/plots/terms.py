@@ -17,7 +17,7 @@ from pylm.floats import Floats
 from pylm.inference.predict import Terms
 from pylm.inference.predictor import PredictionOptions, Predictor
 from pylm.inference.side_variables import row_values
-from pylm.plots.marks import draw_levels, draw_line, draw_points, draw_segments
+from pylm.plots.marks import draw_levels, draw_line, draw_points, draw_rug
 from pylm.plots.options import PLOT, Options, checked_options, for_rows, sizes_of
 from pylm.plots.pages import Axes, new_panels, picture_of
 from pylm.plots.panels import finite_range, name_ticks, set_up
@@ -35,7 +35,6 @@ _STYLES: dict[str, dict[str, Any]] = {
 }
 _STYLE_OPTIONS = tuple(f"{name}_{part}" for part, style in _STYLES.items() for name in style)
 _HALF_WIDTH, _RUG_HEIGHT, _RUG_ROOM = 0.4, 0.03, 0.07
-_RUG_PLACES = 5000
 
 
 class _Term(NamedTuple):
@@ -202,9 +201,4 @@ def _draw_term(ax: Axes, term: _Term, options: Options, rug: bool, smooth: bool)
         fraction = sizes_of("span_smth", options, 2 / 3)[0]
         draw_line(ax, *smoothed(x, term.partial, fraction), styles["smth"])
     if rug:
-        low, high = ax.get_ylim()
-        # Ticks that would be drawn on top of each other are drawn once.
-        cells = np.floor(x / np.ptp(ax.get_xlim()) * _RUG_PLACES)
-        distinct = x[np.unique(cells, return_index=True)[1]]
-        bases = np.column_stack([distinct, np.full_like(distinct, low)])
-        draw_segments(ax, bases, bases + np.array([0, _RUG_HEIGHT * (high - low)]), {"lwd": 0.5})
+        draw_rug(ax, x, 1, _RUG_HEIGHT, {"lwd": 0.5})

@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.axis import Axis
 from matplotlib.ticker import Formatter, Locator, NullLocator
 
+from pylm.floats import Floats
 from pylm.plots.pretty import axis_ticks, log_axis_ticks
 from pylm.printing.numbers import format_number, format_numbers
 from pylm.printing.times import SECONDS_IN
@@ -55,6 +56,21 @@ class TimeTicks(NumberTicks):
         return (_EPOCH + count * self._length).astimezone(self._zone)
 
 
+class GivenTicks(NumberTicks):
+    """Ticks at the ascending `places`, with a name for each."""
+
+    def __init__(self, places: Floats, names: Sequence[str]) -> None:
+        super().__init__(log=False)
+        self._places, self._names = places, dict(zip(places, names, strict=True))
+
+    def tick_values(self, vmin: float, vmax: float) -> Any:
+        slack = 1e-10 * (vmax - vmin)
+        return self._places[(vmin - slack <= self._places) & (self._places <= vmax + slack)]
+
+    def labels(self, values: Sequence[float]) -> list[str]:
+        return [self._names[value] for value in values]
+
+
 class _Labels(Formatter):
     def __init__(self, ticks: NumberTicks) -> None:
         self._ticks = ticks
@@ -73,7 +89,10 @@ class _Labels(Formatter):
         positions = axis.get_transform().transform(np.array(values)) * points / np.ptp(ends)
         is_parallel, last_end = is_x == (text.get_rotation() == 0), -np.inf
         for k, position in enumerate(positions):
-            ems = _LETTER_WIDTH * (len(labels[k]) + 1) if is_parallel else 1
+            if not labels[k]:
+                continue
+            lines = labels[k].split("\n")
+            ems = _LETTER_WIDTH * (max(map(len, lines)) + 1) if is_parallel else len(lines)
             half = text.get_fontsize() * ems / 2
             if position - half < last_end:
                 labels[k] = ""
@@ -84,7 +103,16 @@ class _Labels(Formatter):
 
 def set_ticks(axis: Axis, times: Times | None) -> None:
     """Give an axis R's ticks, which are calendar ticks if it shows `times`."""
-    ticks = NumberTicks(axis.get_scale() == "log") if times is None else TimeTicks(times)
+    use_ticks(axis, NumberTicks(axis.get_scale() == "log") if times is None else TimeTicks(times))
+
+
+def ticks_of(axis: Axis) -> NumberTicks:
+    """The rule by which R would place and label ticks on an axis, whatever it now shows."""
+    ticks = axis.get_major_locator()
+    return ticks if isinstance(ticks, TimeTicks) else NumberTicks(axis.get_scale() == "log")
+
+
+def use_ticks(axis: Axis, ticks: NumberTicks) -> None:
     axis.set_major_locator(ticks)
     axis.set_major_formatter(_Labels(ticks))
     axis.set_minor_locator(NullLocator())
