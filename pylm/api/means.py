@@ -1,6 +1,6 @@
 """Marginal means and multiple comparisons."""
 
-from pylm.inference.means.contrasts import contrast, pairs
+from pylm.inference.means.contrasts import contrast
 from pylm.inference.means.emmeans import emmeans, emtrends, lsmeans, regrid
 from pylm.inference.means.glht import glht
 from pylm.inference.means.letters import cld
@@ -16,6 +16,5 @@ __all__ = [
     "glht",
     "lsmeans",
     "mcp",
-    "pairs",
     "regrid",
 ]

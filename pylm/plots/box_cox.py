@@ -12,9 +12,13 @@ from pylm.fits.fit import Fit
 from pylm.floats import as_floats
 from pylm.inference.diagnostics.box_cox import SMOOTH_POINTS, PowerProfile, power_profile
 from pylm.inference.diagnostics.regression import regression_of
-from pylm.plots.additions import abline
-from pylm.plots.generic import plot
+from pylm.plots.marks import draw, draw_label, draw_segments, draw_straight
+from pylm.plots.options import PLOT, checked_options
+from pylm.plots.pages import Axes, new_panels
+from pylm.plots.panels import set_up
 from pylm.syntax.formulas import Formula
+
+_GUIDE = {"lty": "dotted"}
 
 
 def boxcox(
@@ -78,15 +82,24 @@ def boxcox(
     if checked_flag("interp", interp):
         profile = profile.interpolated()
     if plotit:
-        _draw(profile, xlab, ylab)
+        plot_profile(profile, xlab=xlab, ylab=ylab)
     return profile
 
 
-def _draw(profile: PowerProfile, xlab: str, ylab: str) -> None:
+def plot_profile(profile: PowerProfile, **given: Any) -> Axes:
+    """Draw the profile, with lines at its maximum and at the 95% confidence limits."""
+    defaults = {"type": "l", "xlab": "λ", "ylab": "log-Likelihood"}
+    options = defaults | checked_options("plot", given, *PLOT, "type")
     order = np.argsort(profile.x)
     x, y = profile.x[order], profile.y[order]
     limit = y.max() - float(qchisq(0.95, 1)) / 2
     before = np.flatnonzero(np.diff(y > limit))
     crossings = x[before] + (limit - y[before]) * np.diff(x)[before] / np.diff(y)[before]
-    plot(x, y, "l", xlab=xlab, ylab=ylab)
-    abline(h=limit, v=[x[y.argmax()], *crossings], lty=3)
+    tops = np.array([(x[y.argmax()], y.max()), *((each, limit) for each in crossings)])
+    with new_panels(1, options.get("ax")) as (ax,):
+        draw(ax, *set_up(ax, x, y, options), options)
+        (left, _), (bottom, _) = ax.get_xlim(), ax.get_ylim()
+        draw_straight(ax, limit, 0, _GUIDE)
+        draw_segments(ax, np.column_stack([tops[:, 0], np.full(len(tops), bottom)]), tops, _GUIDE)
+        draw_label(ax, "95%", (left, limit), "right", 1.0, va="bottom")
+    return ax

@@ -2,35 +2,78 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from pylm.errors import ArgumentError
-from pylm.fits.dispatch import dispatch
+from pylm.fits.dispatch import dispatch, has_own
 from pylm.fits.linear import LeastSquaresFit
+from pylm.inference.diagnostics.box_cox import PowerProfile
+from pylm.inference.means.results import MeansList, MeansTable
+from pylm.inference.means.simultaneous import HypothesisTable
+from pylm.inference.resampling.replicates import Bootstrap
+from pylm.inference.selection.subset_reports import Subsets
+from pylm.matching import call_matched, other_form
+from pylm.models.aov.tukey import TukeyComparisons
 from pylm.optimizers.result import OptimResult
+from pylm.plots.box_cox import plot_profile
+from pylm.plots.curves import plot_function
 from pylm.plots.density import Density
 from pylm.plots.descent import plot_descent
 from pylm.plots.diagnostics import plot_diagnostics
+from pylm.plots.intervals import plot_hypotheses, plot_means, plot_tukey
+from pylm.plots.replicates import plot_replicates
 from pylm.plots.scatter import plot_data
+from pylm.plots.subsets import plot_subsets
 from pylm.printing.report import Report
 from pylm.syntax.formulas import Formula
 
+# Results lie in lower layers, so their pictures cannot be methods of theirs.
+_PICTURES: dict[type, Callable[..., Any]] = {
+    LeastSquaresFit: plot_diagnostics,
+    OptimResult: plot_descent,
+    TukeyComparisons: plot_tukey,
+    HypothesisTable: plot_hypotheses,
+    MeansTable: plot_means,
+    MeansList: plot_means,
+    Bootstrap: plot_replicates,
+    Subsets: plot_subsets,
+    PowerProfile: plot_profile,
+}
 
+
+def _plot_result(x: object, /, *arguments: object, **given: object) -> Any:
+    if callable(x):
+        return call_matched(plot_function, (x, *arguments), given, "plot() for a function")
+    general = next((draw for kind, draw in _PICTURES.items() if isinstance(x, kind)), None)
+    return dispatch("plot", general, x, *arguments, **given)
+
+
+def _has_other_arguments(arguments: Sequence[object], _: Mapping[str, object]) -> bool:
+    """In ``plot(f, 0, 1)`` the third is not `type`, and nor is a bootstrap's `t` short for it."""
+    return any(callable(x) or isinstance(x, Bootstrap) for x in arguments[:1])
+
+
+@other_form(_plot_result, _has_other_arguments)
 def plot(x: object, y: object = None, type: str | None = None, **options: Any) -> Any:
-    """Start a new picture of data, of a fit's diagnostics, or of the path that `optim` took.
+    """Start a new picture of data, of a function, of a fit's diagnostics or of another result.
 
     Parameters
     ----------
-    x : array_like, DataFrame, formula, fitted model or result of `optim`
+    x : array_like, DataFrame, formula, function, fitted model or other result
         What to plot.
 
         - ``plot(x, y)`` draws points, or box plots if `x` is a factor.
         - ``plot(y)`` draws the values against 1, 2, ..., or a bar for each level of a factor.
         - ``plot(frame)`` draws two columns as `x` and `y`, and more as a grid of every pair.
         - ``plot("y ~ x", data)`` draws a panel for each variable on the right of the formula.
+        - ``plot(f, from_, to)`` draws a function, as `curve` does.
         - ``plot(fit)`` draws the diagnostic plots of an `lm`, `aov` or `glm`.
         - ``plot(result)`` draws the path of `optim`, run with ``control={"path": True}``.
+        - The results of `density`, `hist` and `boxcox` give their curve or bars.
+        - Those of `TukeyHSD`, `glht`, `emmeans` and `contrast` give their confidence intervals.
+        - That of `boot` gives a histogram and a quantile plot of the replicates.
+        - That of `regsubsets` gives the columns of each model, with the best model at the top.
     y : array_like, DataFrame or int, optional
         The y coordinates. After a formula it stands for `data`, and after a fit for `which`.
     type : str, default "p"
@@ -54,7 +97,13 @@ def plot(x: object, y: object = None, type: str | None = None, **options: Any) -
         - `asp`: the length of a unit of y over that of a unit of x.
         - `bty`: the box around the panel, "o", "l", "7", "c", "u" or "n".
         - `xaxt`, `yaxt`: "n" leaves out the ticks of an axis.
-        - `ax`: matplotlib axes to draw on, one for each panel.
+        - `xaxs`, `yaxs`: "i" leaves out the 4% that is added at each end of an axis.
+        - `axes`, `frame_plot`, `ann`: False leaves out the axes, the box, or the titles and labels.
+        - `add`: True draws on the current panel, and leaves its limits alone.
+        - `panel_first`: a function that draws behind the data, once the axes are set up.
+        - The other settings of `par`, such as `mgp` and `col_main`, for this plot alone.
+        - `ax`: matplotlib axes to draw on, one for each panel. By default, panels take the next
+          cells of the page that ``par(mfrow=...)`` or `layout` has divided, or else a new page.
 
         Box plots and bars take `border`, the colour of their outline. A formula takes `data`,
         `subset` and `scope`, as for `lm`; its `col`, `bg`, `pch` and `cex` may be quoted
@@ -72,12 +121,23 @@ def plot(x: object, y: object = None, type: str | None = None, **options: Any) -
         - ``qqline=True``: whether to add a line to the Q-Q plot.
         - ``cook_levels=(0.5, 1)``, ``cook_col=8``, ``cook_lty=2``: the contours of Cook's distance
           in plot 5, and their colour and line type.
-        - `ask`: has no effect, since all the plots go on one figure.
+        - `ask`: has no effect.
+
+        Other results take these:
+
+        - `emmeans` and `contrast`: ``horizontal=True``; ``CIs=True``; `type`, `level`, `by`, `df`
+          and `side`, as for `summary`; and `int_adjust`, the adjustment of the intervals.
+        - `boot`: ``index=1``, which of the statistic's values; or other replicates `t` and their
+          observed value `t0`; `nclass`, the number of bars; and ``qdist="norm"``, or "chisq" with
+          its `df`.
+        - `regsubsets`: ``scale="bic"``, or "Cp", "adjr2" or "r2"; `labels` for the columns; and
+          `col`, the shades from the best model to the worst.
 
     Returns
     -------
     matplotlib.axes.Axes or matplotlib.figure.Figure
         The axes, or the figure if there are several panels. ``.figure.savefig(path)`` saves either.
+        A function gives the result of `curve`.
 
     References
     ----------
@@ -95,13 +155,8 @@ def plot(x: object, y: object = None, type: str | None = None, **options: Any) -
         options["type"] = type
     if isinstance(x, Density):
         return plot_data(x, y, x.plot_options() | options)
-    if not isinstance(x, Report) or isinstance(x, Formula):
+    if isinstance(x, Formula) or not (isinstance(x, Report) or callable(x) or has_own("plot", x)):
         return plot_data(x, y, options)
-    if y is not None:
-        if "which" in options:
-            raise ArgumentError("after a fit comes 'which', and it was given twice")
-        options["which"] = y
-    general: Callable[..., Any] | None = plot_descent if isinstance(x, OptimResult) else None
-    if isinstance(x, LeastSquaresFit):
-        general = plot_diagnostics
-    return dispatch("plot", general, x, **options)
+    if y is not None and "which" in options:
+        raise ArgumentError("after a fit comes 'which', and it was given twice")
+    return _plot_result(x, *([] if y is None else [y]), **options)
