@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from pylm.errors import ArgumentError, DataError
 from pylm.floats import Floats
+from pylm.plots.devices import setting
 from pylm.plots.options import Options, numbers_of, sizes_of
 from pylm.plots.pages import Axes
 from pylm.plots.panels import finite_range, name_ticks, set_up
@@ -92,13 +93,13 @@ def draw_bar_plot(
     panel = {f"{along}axs": "i", "frame_plot": False, **options}
     set_up(ax, *((reach, span) if horizontal else (span, reach)), panel)
     if not options.get("add"):
-        sized = {**options, "cex_axis": options.get("cex_names", 1)}
+        sized = {**options, "cex_axis": options.get("cex_names", setting("cex_axis", {}))}
         name_ticks(ax, places[: len(names)], names, sized, across)
         has_line = bool(names) and dashes_of(options.get("axis_lty", 0))[0] != "none"
         is_named = options.get(f"{across}axt") != "n"
         getattr(ax, f"{across}axis").set_tick_params(tick1On=has_line, label1On=is_named)
         ax.spines["left" if horizontal else "bottom"].set_visible(has_line)
-    style = {"xpd": True, **options}
+    style = {"xpd": True, "border": setting("fg", options), **options}
     for number, (low, high) in enumerate(pairwise(levels)):
         corners = rectangles(bars.left, bars.right, low, high, horizontal)
         draw_shapes(ax, corners, of_group(style, number) if bars.is_stacked else style)

@@ -13,12 +13,12 @@ from pylm.floats import Floats
 from pylm.plots.colours import CLEAR
 from pylm.plots.devices import setting
 from pylm.plots.hinges import Box
-from pylm.plots.marks import draw_points
+from pylm.plots.marks import draw_points, draw_strokes
 from pylm.plots.options import Options, number_of, sizes_of
 from pylm.plots.pages import Axes
 from pylm.plots.panels import name_ticks, set_up
 from pylm.plots.samples import Samples, of_group
-from pylm.plots.shapes import draw_shapes, draw_strokes, points_at, rectangles
+from pylm.plots.shapes import draw_shapes, points_at, rectangles
 
 _LINE, _SYMBOL = ("col", "lty", "lwd"), ("pch", "cex", "bg")
 BOX_OPTIONS = (
@@ -49,8 +49,9 @@ def draw_box_plot(
     names = samples.names if is_named else []
     name_ticks(ax, at[: len(names)], names, options, "y" if horizontal else "x")
 
-    def levels(heights: Floats, reach: Floats) -> Floats:
-        return points_at(np.transpose([at - reach, at + reach]), heights[:, None], horizontal)
+    def stroke(reach: Floats | float, start: Floats, end: Floats, style: Options) -> None:
+        starts = points_at(at - reach, start, horizontal)
+        draw_strokes(ax, starts, points_at(at + reach, end, horizontal), style)
 
     low, lower, median, upper, high = stats.T
     waist = half * number_of("notch_frac", options.get("notch_frac", 0.5)) if notched else half
@@ -67,15 +68,14 @@ def draw_box_plot(
     draw_shapes(ax, corners, outline | {"border": outline["col"], "col": fill})
     thick = 3 * sizes_of("lwd", options, setting("lwd", options))
     middle = _style("med", options, lwd=thick, lend="butt")
-    draw_strokes(ax, levels(median, waist), middle)
+    stroke(waist, median, median, middle)
     if "medpch" in options:
         x, y = points_at(at, median, horizontal).T
         draw_points(ax, x, y, middle)
     staple = half * number_of("staplewex", options.get("staplewex", 0.5))
     for hinge, end in ((lower, low), (upper, high)):
-        whiskers = points_at(at[:, None], np.transpose([end, hinge]), horizontal)
-        draw_strokes(ax, whiskers, _style("whisk", {"lty": "dashed", **options}))
-        draw_strokes(ax, levels(end, staple), _style("staple", options))
+        stroke(0, end, hinge, _style("whisk", {"lty": "dashed", **options}))
+        stroke(staple, end, end, _style("staple", options))
     for number, values in enumerate(outliers):
         if len(values):
             x, y = points_at(at[number], values, horizontal).T

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from pylm.arguments import checked_flag, checked_number, checked_settings
+from pylm.arguments import checked_flag, checked_number
 from pylm.errors import ArgumentError
 from pylm.floats import Floats
 from pylm.plots.boxes import BOX_OPTIONS, draw_box_plot
@@ -125,7 +125,9 @@ def boxplot(
     )
     if not checked_flag("plot", plot):
         return result
-    options = labels | checked_settings("pars", pars, (*PLOT, *BOX_OPTIONS)) | options
+    if not isinstance(pars, dict | None):
+        raise ArgumentError(f"'pars' must be a dict, not {type(pars).__name__}")
+    options = labels | {str(name): value for name, value in (pars or {}).items()} | options
     options = checked_options(
         "boxplot", {"col": "lightgray", "sub": sub} | options, *PLOT, *BOX_OPTIONS
     )

@@ -164,7 +164,7 @@ class Histogram(Chart):
             "col": "lightgray",
             "frame_plot": False,
         }
-        options = checked_options(verb, defaults | given, *PLOT, *_BARS)
+        options = checked_options(verb, defaults | given, *PLOT, *_BARS, "type")
         labels = _labels(options.get("labels", False), heights)
         with new_panels(1, options.get("ax")) as (ax,):
             is_log = "y" in str(options.get("log", ""))

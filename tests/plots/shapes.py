@@ -11,4 +11,5 @@ def shapes(picture):
     ]
     filled = [each for each in ax.collections if isinstance(each, PolyCollection)]
     corners = np.concatenate([path.vertices for each in filled for path in each.get_paths()])
+    corners = corners[np.isfinite(corners).all(axis=1)]
     return np.concatenate([*limits, *map(np.unique, corners.round(9).T)])

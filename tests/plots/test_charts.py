@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 from matplotlib.colors import to_hex
 
-from pylm import PylmError, boxplot, hist, stripchart
-from pylm.datasets import InsectSprays, cars
+from pylm import PylmError, barplot, boxplot, hist, interaction_plot, lines, stripchart
+from pylm.datasets import InsectSprays, cars, warpbreaks
 
 
 def test_a_drawn_result_echoes_one_line_and_prints_in_full():
@@ -42,9 +42,9 @@ def test_a_histogram_counts_every_value_and_has_area_one(seed):
 
 
 def test_whiskers_medians_and_outliers_are_drawn_where_the_numbers_say():
-    b = boxplot("count ~ spray", InsectSprays, border=["red", "blue"], horizontal=True)
-    _, medians, below, _, above, _, *outliers = b.ax.collections
-    drawn = [np.array(each.get_segments())[:, 0, 0] for each in (below, medians, above)]
+    b = boxplot("count ~ spray", InsectSprays, outcol=["red", "blue"], horizontal=True)
+    (medians, below, _, above, _), outliers = b.ax.lines, b.ax.collections[1:]
+    drawn = [each.get_xdata()[::3] for each in (below, medians, above)]
     np.testing.assert_array_equal(drawn, b.stats[::2])
     points = np.concatenate([each.get_offsets() for each in outliers])
     np.testing.assert_array_equal(points.T, [b.out, b.group])
@@ -62,11 +62,38 @@ def test_dates_get_a_calendar_axis():
     assert "2004" in [label.get_text() for label in ax.get_yticklabels()]
 
 
-@pytest.mark.parametrize("draw", [boxplot, stripchart])
+@pytest.mark.parametrize("draw", [barplot, boxplot, stripchart])
 def test_names_stay_text(draw):
-    picture = draw({r"$\nothing{$": [1, 2], "b": [3]})
+    picture = draw({r"$\nothing{$": 1, "b": 3})
     picture.figure.savefig(io.BytesIO())
     ax = picture.figure.axes[0]
     assert r"$\nothing{$" in [
         each.get_text() for each in ax.get_xticklabels() + ax.get_yticklabels()
     ]
+
+
+def legend_of(ax):
+    (box,) = (each for each in ax.get_children() if hasattr(each, "get_texts"))
+    return [text.get_text() for text in box.get_texts()]
+
+
+def test_legends_run_in_the_order_of_what_is_seen():
+    counts = pd.crosstab(warpbreaks["wool"], warpbreaks["tension"])
+    assert legend_of(barplot(counts, legend=True).ax) == ["B", "A"]
+    assert legend_of(barplot(counts, legend=True, beside=True).ax) == ["A", "B"]
+    columns = warpbreaks["wool"], warpbreaks["tension"], warpbreaks["breaks"]
+    assert legend_of(interaction_plot(*columns)) == ["M", "L", "H"]
+    assert legend_of(interaction_plot(*columns, fixed=True)) == ["L", "M", "H"]
+
+
+def test_midpoints_are_plain_numbers_in_arithmetic():
+    middles = barplot([3, 1])
+    assert type(middles + 1) is np.ndarray
+    assert isinstance(middles.mean(), float)
+    assert middles.figure.axes == [middles.ax]
+
+
+def test_lines_adds_a_histogram_to_the_picture():
+    ax = hist(cars["dist"]).ax
+    assert lines(hist(cars["speed"], plot=False), border="red") is ax
+    assert to_hex(ax.collections[1].get_edgecolor()[0]) == "#ff0000"
