@@ -14,6 +14,7 @@ from pylm.arguments import checked_flag
 from pylm.errors import match_choice
 from pylm.floats import Floats, recycled
 from pylm.plots.colours import CLEAR, colours_of
+from pylm.plots.crowds import unhidden
 from pylm.plots.devices import FONT as FONT
 from pylm.plots.devices import magnification, setting
 from pylm.plots.lettering import PLAIN as PLAIN
@@ -134,8 +135,13 @@ def layer(options: Options) -> dict[str, Any]:
 def draw_line(ax: Axes, x: ArrayLike, y: ArrayLike, options: Options, **extra: Any) -> None:
     """Draw one line, which breaks at each NaN. `extra` goes to matplotlib."""
     across, up, style = np.asarray(x), np.asarray(y), line_style(options) | extra
+    is_plain = style["linestyle"] == "solid" and style.get("drawstyle", "default") == "default"
+    is_opaque = np.size(style["color"]) == 4 and style["color"][3] == 1
+    is_crowd = len(across) > _MANY_POINTS and not (np.diff(across) >= 0).all()
+    if is_crowd and is_plain and is_opaque and style["clip_on"]:
+        across, up = _without_hidden(ax, across, up, style["linewidth"])
     # matplotlib cannot draw a very long path that doubles back, so such a path is cut up.
-    piece = _LONGEST_PATH if (np.diff(across) < 0).any() else len(across)
+    piece = len(across) if (np.diff(across) >= 0).all() else _LONGEST_PATH
     for start in range(0, max(len(across) - 1, 1), max(piece, 1)):
         rows = slice(start, start + piece + 1)
         ax.plot(across[rows], up[rows], scalex=False, scaley=False, **style)
@@ -203,6 +209,16 @@ def draw_label(ax: Axes, text: str, at: Any, side: str, size: float = 0.75, **ex
     }[side]
     style: dict[str, Any] = {"ha": across, "va": up, "fontsize": FONT * size * magnification()}
     ax.annotate(legible(text), at, offset, textcoords="offset points", **PLAIN | style | extra)
+
+
+def _without_hidden(ax: Axes, x: Floats, y: Floats, width: float) -> tuple[Floats, Floats]:
+    """A line less the steps that its other steps paint over."""
+    places, pixels = panel_positions(ax, x, y), int(np.clip(max(ax.bbox.size), 100, 2000))
+    steps = unhidden(places[:-1], places[1:], pixels, width * ax.figure.dpi / 72)
+    if len(steps) > len(x) // 2:
+        return x, y
+    across, up = (np.column_stack([k[steps], k[steps + 1], np.nan * steps]).ravel() for k in (x, y))
+    return across, up
 
 
 def _draw_broken_line(ax: Axes, x: Floats, y: Floats, options: Options) -> None:

@@ -273,7 +273,8 @@ VERBS = [
     if inspect.isfunction(verb := getattr(pylm, name))
     and inspect.unwrap(verb).__module__.startswith(("pylm.inference", "pylm.plots"))
     and next(iter(inspect.signature(verb).parameters), "") in ("fit", "fits", "model", "x")
-    and name not in ("step", "confint", "lines", "points", "abline")
+    and name
+    not in ("step", "confint", "lines", "points", "abline", "legend", "text", "polygon", "rug")
 ]
 
 
