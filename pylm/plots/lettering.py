@@ -56,7 +56,7 @@ def text_styles(options: Options, part: str = "") -> list[dict[str, Any]]:
         PLAIN
         | ({"fontfamily": family} if family else {})
         | {
-            "fontsize": max(sizes[k % len(sizes)], 1),
+            "fontsize": max(sizes[k % len(sizes)], 2),
             "color": tuple(colours[k % len(colours)]),
             "fontweight": "bold" if faces[k % len(faces)] in (2, 4) else "normal",
             "fontstyle": "italic" if faces[k % len(faces)] in (3, 4) else "normal",

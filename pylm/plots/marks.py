@@ -55,8 +55,8 @@ def draw_points(ax: Axes, x: Floats, y: Floats, options: Options) -> None:
     if not len(rows):
         return
     opaque = len(style.symbols) == len(style.cex) == 1 and (style.col[:, 3] == 1).all()
-    if len(rows) > _MANY_POINTS and opaque and len(style.col) > 1:
-        # matplotlib is slow to draw points of several colours.
+    # matplotlib is slower to draw points of several colours.
+    if opaque and len(rows) > _MANY_POINTS * (1 if len(style.col) > 1 else 10):
         rows = rows[_visible(positions[rows])]
     points = style.marks(rows, np.column_stack([x[rows], y[rows]]), ax.transData)
     points.set(rasterized=len(x) > _MANY_POINTS, **layer(options))
@@ -264,8 +264,9 @@ def panel_positions(ax: Axes, x: Floats, y: Floats) -> Floats:
 
 def _visible(positions: Floats) -> Codes:
     """The indices of the points that no later point covers, on a grid finer than the pixels."""
-    cells = pd.DataFrame(np.floor(positions * _GRID_CELLS))
-    return np.flatnonzero(~cells.duplicated(keep="last"))
+    cells = np.clip(np.floor(positions * _GRID_CELLS), -(2**24), 2**24)
+    keys = cells @ [2**26, 1] if cells.ndim == 2 else cells
+    return np.flatnonzero(~pd.Index(keys.astype(np.int64)).duplicated(keep="last"))
 
 
 def _recycled(values: Any, rows: Codes) -> Any:
