@@ -106,6 +106,10 @@ def png(
     **options
         The font `family`. R's `type`, `antialias` and their like have no effect.
 
+    Returns
+    -------
+    None
+
     Examples
     --------
     >>> png("cars.png", width=6, height=4, units="in", res=150)  # doctest: +SKIP
@@ -135,6 +139,10 @@ def jpeg(
     quality : float, default 75
         Has no effect.
 
+    Returns
+    -------
+    None
+
     Examples
     --------
     >>> jpeg("cars.jpg", width=800, height=600)  # doctest: +SKIP
@@ -159,6 +167,10 @@ def svg(
         As for `png`.
     width, height : float, default 7
         The size of a page, in inches.
+
+    Returns
+    -------
+    None
 
     Examples
     --------
@@ -190,6 +202,10 @@ def pdf(
     bg, pointsize, **options
         As for `png`.
 
+    Returns
+    -------
+    None
+
     Examples
     --------
     >>> pdf(None)
@@ -206,6 +222,10 @@ def dev_off() -> None:
     With no file open, this restores the defaults of `par`, and at a prompt closes the picture. A
     file that is still open when Python exits is finished then.
 
+    Returns
+    -------
+    None
+
     Examples
     --------
     >>> old = par(mfrow=c(2, 2))
@@ -218,6 +238,10 @@ def dev_off() -> None:
 
 def graphics_off() -> None:
     """Finish every open file, and restore the defaults of `par`.
+
+    Returns
+    -------
+    None
 
     Examples
     --------
