@@ -34,6 +34,7 @@ SPELLINGS = {verb: f"{verb}(fit)" for verb in VERBS.split()} | {
     "r_squared": "summary(fit).r_squared",
     "rsquared": "summary(fit).r_squared",
     "rsquared_adj": "summary(fit).adj_r_squared",
+    "scale": "sigma(fit) ** 2",
     "ssr": "deviance(fit)",
     "tvalues": 'tidy(fit)["statistic"]',
 }

@@ -15,7 +15,7 @@ import pandas as pd
 
 from pylm.errors import did_you_mean
 from pylm.habits import not_in_module
-from pylm.printing.row_numbers import rows_index
+from pylm.results.row_numbers import rows_index
 from pylm.rlang.python_data.columns import to_python
 from pylm.rlang.values.kinds import Factor
 from pylm.tracebacks import short_tracebacks

@@ -17,8 +17,8 @@ from pylm.floats import Floats
 from pylm.linalg.blocks import Block, MappableRows, Picked
 from pylm.linalg.products import surely_finite
 from pylm.printing.labels import matrix_frame, named_vector
-from pylm.printing.pairing import unlabelled
-from pylm.printing.row_numbers import rows_index
+from pylm.results.pairing import unlabelled
+from pylm.results.row_numbers import rows_index
 from pylm.rlang.environment import Environment
 from pylm.rlang.evaluator import Evaluated, evaluate, evaluate_as_learned, replay
 from pylm.rlang.operands import looked_up

@@ -22,7 +22,7 @@ from pylm.floats import Floats
 from pylm.habits import advice_for_fit, is_calling
 from pylm.printing.labels import named_vector
 from pylm.printing.record import Record
-from pylm.printing.row_numbers import rows_index
+from pylm.results.row_numbers import rows_index
 from pylm.syntax.deparse import deparse_lines
 from pylm.syntax.formulas import Formula, update_formula
 from pylm.syntax.terms import Terms

@@ -221,4 +221,4 @@ class LeastSquaresFit(ScoredFit):
             raise FitError(f"singular fit: the earlier columns already determine {aliased}")
 
     def own_sigma(self) -> float:
-        return self.scale
+        return self.residual_scale

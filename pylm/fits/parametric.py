@@ -83,7 +83,7 @@ class ParametricFit(Fit):
         return "Chisq"
 
     @property
-    def scale(self) -> float:
+    def residual_scale(self) -> float:
         """The root of the dispersion."""
         return 1.0
 
@@ -93,7 +93,7 @@ class ParametricFit(Fit):
 
     def covariance(self) -> Floats:
         root = np.where(np.isnan(self.estimates)[:, None], np.nan, self.covariance_root())
-        root *= self.scale
+        root *= self.residual_scale
         return root @ root.T
 
     def kept_part(self, matrix: Floats) -> pd.DataFrame:
@@ -131,7 +131,7 @@ class ParametricFit(Fit):
 
     @property
     def standard_errors(self) -> Floats:
-        lengths = column_norms(self.covariance_root().T) * self.scale
+        lengths = column_norms(self.covariance_root().T) * self.residual_scale
         return np.where(np.isnan(self.estimates), np.nan, lengths)
 
     def coefficient_table(self) -> pd.DataFrame:

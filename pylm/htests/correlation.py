@@ -22,7 +22,7 @@ from pylm.htests.result import HypothesisTest
 from pylm.htests.student import LONG, mean_and_squares
 from pylm.htests.tails import interval, p_value, read_alternative, t_p_value, z_p_value
 from pylm.linalg.inversions import count_inversions
-from pylm.printing.named import check_paired
+from pylm.results.named import check_paired
 from pylm.syntax.formulas import Formula
 
 _KENDALL_EXACT_BELOW = 50

@@ -17,9 +17,9 @@ from pylm.htests.inputs import check_lengths, numbers_of, read_value
 from pylm.printing.arrays import layout_array
 from pylm.printing.frame_report import FrameReport
 from pylm.printing.labels import Labels, label_texts, matrix_frame, named_vector
-from pylm.printing.named import check_paired
 from pylm.printing.numbers import format_numbers
-from pylm.printing.row_numbers import is_default_index
+from pylm.results.named import check_paired
+from pylm.results.row_numbers import is_default_index
 from pylm.rlang.python_data.columns import to_value
 from pylm.rlang.values.coercion import as_factor, as_vector, drop_unused_levels
 from pylm.rlang.values.kinds import Factor, Matrix, Text, Value

@@ -31,8 +31,8 @@ from pylm.htests.oneway import pooled_f, score_test
 from pylm.htests.ranks import ranked
 from pylm.htests.result import HypothesisTest
 from pylm.printing.anova_table import AnovaTable
-from pylm.printing.named import check_paired
 from pylm.printing.numbers import number_text
+from pylm.results.named import check_paired
 from pylm.rlang.public.statistics import mean, median
 from pylm.rlang.values.coercion import as_factor
 from pylm.rlang.values.kinds import Factor, Logical, Text

@@ -20,8 +20,8 @@ from pylm.fits.dispatch import refuse
 from pylm.fits.front_end import checked_scope
 from pylm.floats import Floats
 from pylm.htests.data_names import list_name, written
-from pylm.printing.named import check_paired
 from pylm.printing.report import Report
+from pylm.results.named import check_paired
 from pylm.rlang.environment import Environment
 from pylm.rlang.python_data.columns import to_value
 from pylm.rlang.python_data.tables import as_data

@@ -12,7 +12,7 @@ from pylm.errors import DataError, match_choice
 from pylm.floats import Floats, as_floats
 from pylm.htests.ranks import sort_order
 from pylm.printing.labels import named_vector
-from pylm.printing.row_numbers import is_default_index
+from pylm.results.row_numbers import is_default_index
 
 METHODS = ("holm", "hochberg", "hommel", "bonferroni", "BH", "BY", "fdr", "none")
 

@@ -18,9 +18,9 @@ from pylm.htests.student import mean_difference, two_means
 from pylm.htests.tails import read_alternative, t_p_value
 from pylm.printing.labels import label_texts, matrix_frame
 from pylm.printing.matrices import layout_matrix
-from pylm.printing.named import check_paired
 from pylm.printing.numbers import format_pvalues
 from pylm.printing.record import Record
+from pylm.results.named import check_paired
 from pylm.rlang.values.coercion import as_factor
 from pylm.settings import current
 

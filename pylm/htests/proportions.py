@@ -21,7 +21,7 @@ from pylm.htests.fisher import EQUALLY_LIKELY
 from pylm.htests.inputs import check_lengths, read_numbers
 from pylm.htests.result import ConfidenceInterval, HypothesisTest
 from pylm.htests.tails import interval, p_value, read_alternative, z_p_value
-from pylm.printing.named import check_paired
+from pylm.results.named import check_paired
 
 
 @shared_text

@@ -110,7 +110,7 @@ def _residual_variance(function: str, fit: object) -> tuple[float, int]:
         refuse(function, fit)
     if not fit.df_residual:
         raise DataError("not enough observations: a fit has no residual degrees of freedom")
-    return fit.scale**2, fit.df_residual
+    return fit.residual_scale**2, fit.df_residual
 
 
 @shared_text

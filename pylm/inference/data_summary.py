@@ -17,9 +17,9 @@ from pylm.printing.labels import label_texts, named_vector
 from pylm.printing.matrices import layout_columns
 from pylm.printing.numbers import format_numbers, signif, zapsmall
 from pylm.printing.report import Report, report_digits
-from pylm.printing.row_numbers import is_default_index
 from pylm.printing.text import display_width, escape, pad_all, widest
 from pylm.printing.vectors import layout_named_vector
+from pylm.results.row_numbers import is_default_index
 from pylm.rlang.python_data.arrays import is_partitioned
 from pylm.settings import whole_number
 

@@ -166,7 +166,9 @@ def predict_linear(
     frame = _frame_to_predict(fit, newdata, na_action)
     if options.interval != "prediction":
         return predict_rows(fit, frame, options)
-    variance = _future_variance(fit, frame, newdata, options.scale or fit.scale, pred_var, weights)
+    variance = _future_variance(
+        fit, frame, newdata, options.scale or fit.residual_scale, pred_var, weights
+    )
     return predict_rows(fit, frame, options, variance)
 
 

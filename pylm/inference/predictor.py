@@ -84,7 +84,7 @@ class Predictor:
         self.root = np.empty((0, 0))
         if self.needs_se:
             self.root = fit.covariance_root() if options.root is None else options.root
-        self.scale = options.scale or (fit.scale if self.needs_se else 0.0)
+        self.scale = options.scale or (fit.residual_scale if self.needs_se else 0.0)
         self.df = options.df or fit.test_df
         # Only a rank-deficient fit needs its triangle, to tell which rows are estimable.
         is_deficient = isinstance(fit, LeastSquaresFit) and fit.rank < len(fit.estimates)

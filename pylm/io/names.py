@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from pylm.io.faults import ReadError
-from pylm.printing.row_numbers import rows_index
+from pylm.results.row_numbers import rows_index
 from pylm.rlang.environment import CONSTANTS
 from pylm.syntax.names import column_names
 

@@ -20,7 +20,7 @@ from pylm.io.parquet import read_parquet
 from pylm.io.r_files import r_frame
 from pylm.io.sources import Source, as_bytes, file_start, first_lines, format_of, naming, read_bytes
 from pylm.io.workbooks import split_sheet
-from pylm.printing.row_numbers import rows_index
+from pylm.results.row_numbers import rows_index
 
 
 def read_csv(

@@ -23,7 +23,7 @@ from pylm.models.lm.model import checked_tolerance
 from pylm.printing.labels import label_texts, matrix_frame, named_vector
 from pylm.printing.lists import format_list
 from pylm.printing.record import Record
-from pylm.printing.row_numbers import is_default_index
+from pylm.results.row_numbers import is_default_index
 from pylm.rlang.python_data.tables import check_aligned
 
 _FIELDS_BY_ROW = "residuals", "fitted_values", "linear_predictors", "weights", "prior_weights", "y"

@@ -347,7 +347,7 @@ class RobustModel(ScoredFit):
         return "F"
 
     @cached_property
-    def scale(self) -> float:
+    def residual_scale(self) -> float:
         """The scale of the standard errors, with Huber's (1981, section 7.6) correction."""
         settings, count, rank = self.settings, self.settings.size, self.rank
         if not self.s or count <= rank:
@@ -402,7 +402,7 @@ class RobustModel(ScoredFit):
         root = self.triangle.inverse
         if match_choice("method", method, ("XtX", "XtWX")) == "XtWX":
             root = self._reweighted_root()
-        errors = column_norms(root.T) * self.scale
+        errors = column_norms(root.T) * self.residual_scale
         with np.errstate(all="ignore"):
             values = np.column_stack([self.estimates, errors, self.estimates / errors])
         table = matrix_frame(values, self.coefficient_names, _COLUMNS)
@@ -652,7 +652,7 @@ class RobustSummary(FitSummary):
 
     @property
     def stddev(self) -> float:
-        return self.fit.scale
+        return self.fit.residual_scale
 
     @property
     def df(self) -> Floats:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from pylm.errors import ArgumentError, did_you_mean
 from pylm.floats import Floats
-from pylm.printing.named import NamedVector
+from pylm.results.named import NamedVector
 
 
 class NamedArray(np.ndarray[Any, np.dtype[np.float64]]):

@@ -34,7 +34,7 @@ from pylm.partitions.recipes import Recipe
 from pylm.partitions.rehearsal import PartitionedColumn, evaluate_together
 from pylm.partitions.table import PartitionedTable, merge_present
 from pylm.printing.labels import named_vector
-from pylm.printing.row_numbers import is_default_index, rows_index
+from pylm.results.row_numbers import is_default_index, rows_index
 from pylm.rlang.environment import Environment
 from pylm.rlang.evaluator import Evaluated
 from pylm.rlang.operands import without_rows

@@ -105,7 +105,7 @@ def avPlots(
     """
     given = {name: value for name, value in options.items() if name != "ax"}
     plots: _Plots = call_matched(_Plots, [_checked("avPlots", model)], given, "avPlots()")
-    columns = _columns_of(plots.fit, terms, checked_flag("intercept", intercept))
+    columns = _columns_of(plots.fit, terms, intercept)
     with laid_out(layout, len(columns), options.get("ax")) as panels:
         drawn = {name: plots.draw(ax, name, "") for ax, name in zip(panels, columns, strict=True)}
         title = "Added-Variable Plot" + "s" * (len(columns) > 1) if main is None else text_of(main)

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pylm.arguments import checked_flag
 from pylm.errors import ArgumentError
 from pylm.matching import call_matched
 from pylm.plots.bars import Bars, draw_bar_plot
@@ -96,14 +95,13 @@ def barplot(
     [2,]  2.5  5.5  8.5
     """
     frame = grouping_frame(locals(), "height")
-    horiz, beside = checked_flag("horiz", horiz), checked_flag("beside", beside)
     heights = given_heights(height) if frame is None else formula_heights(frame)
     bars = Bars.laid_out(heights.values, width, space, offset, beside)
     middles = bars.middles
     if heights.values.ndim == 2 and beside:
         middles = middles.reshape(heights.values.shape, order="F")
     result = middles.view(Midpoints)
-    if not checked_flag("plot", plot):
+    if not plot:
         return result
     colours = "gray" if heights.values.ndim == 1 else _greys(len(heights.values))
     labels = dict(zip(("ylab", "xlab") if horiz else ("xlab", "ylab"), heights.labels, strict=True))
@@ -112,7 +110,7 @@ def barplot(
     options = checked_options("barplot", labels | options | {"sub": sub, "ax": ax}, *PLOT, *_BARS)
     names = heights.columns if names_arg is None else names_of(names_arg)
     with new_panels(1, options.get("ax")) as (result.ax,):
-        shown = names if checked_flag("axisnames", axisnames) else []
+        shown = names if axisnames else []
         draw_bar_plot(result.ax, bars, shown, options, horiz)
         if isinstance(legend_text, bool | np.bool_):
             legend_text = heights.rows if legend_text else None

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pylm.arguments import checked_flag
 from pylm.distributions.chi_squared import qchisq
 from pylm.errors import ArgumentError
 from pylm.fits.fit import Fit
@@ -75,11 +74,10 @@ def boxcox(
             raise object.refusal("boxcox")
         if not (data is subset is weights is None):
             raise ArgumentError("'data', 'subset' and 'weights' are only for a formula")
-    plotit = checked_flag("plotit", plotit)
     if interp is None:
         interp = plotit and 1 < len(powers) < SMOOTH_POINTS
     profile = power_profile(regression_of("boxcox", object, data, subset, weights), powers)
-    if checked_flag("interp", interp):
+    if interp:
         profile = profile.interpolated()
     if plotit:
         plot_profile(profile, xlab=xlab, ylab=ylab)

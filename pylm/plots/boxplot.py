@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from pylm.arguments import checked_flag, checked_number
+from pylm.arguments import checked_number
 from pylm.errors import ArgumentError
 from pylm.floats import Floats
 from pylm.plots.boxes import BOX_OPTIONS, draw_box_plot
@@ -100,13 +100,12 @@ def boxplot(
     [1]  7 12
     """
     frame = grouping_frame(locals())
-    horizontal, labels = checked_flag("horizontal", horizontal), {}
+    labels = {}
     if frame is None:
         samples = listed_samples("boxplot", x, more)
     elif more:
         raise ArgumentError("give either a formula and its data or vectors, but not both")
     else:
-        drop, lex_order = checked_flag("drop", drop), checked_flag("lex_order", lex_order)
         samples = formula_samples(frame, drop, str(sep), lex_order)
         axes = ("ylab", "xlab") if horizontal else ("xlab", "ylab")
         labels = dict(zip(axes, (samples.group_label, samples.data_label), strict=True))
@@ -123,7 +122,7 @@ def boxplot(
         np.repeat(np.arange(1.0, len(boxes) + 1), list(map(len, rows))),
         samples.names,
     )
-    if not checked_flag("plot", plot):
+    if not plot:
         return result
     if not isinstance(pars, dict | None):
         raise ArgumentError(f"'pars' must be a dict, not {type(pars).__name__}")

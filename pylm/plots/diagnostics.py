@@ -47,7 +47,7 @@ def plot_diagnostics(fit: LeastSquaresFit, which: object = None, **given: Any) -
     numbers = np.unique(numbers_of("which", (1, 2, 3, 5) if which is None else which))
     if not np.isin(numbers, range(1, 7)).all():
         raise ArgumentError(f"'which' must be numbers from 1 to 6, not {which!r}")
-    if numbers.max() > 1 and not fit.scale > 0:
+    if numbers.max() > 1 and not fit.residual_scale > 0:
         raise FitError(
             "the fit is exact, so it has no standardised residuals; only which=1 applies"
         )

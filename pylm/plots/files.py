@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from pylm.arguments import checked_flag, checked_positive
+from pylm.arguments import checked_positive
 from pylm.errors import ArgumentError, DataError, LimitError, match_choice
 from pylm.plots.colours import colours_of
 from pylm.plots.devices import DEFAULTS, DEVICES, Device
@@ -212,8 +212,8 @@ def pdf(
     >>> ax = plot(cars)
     >>> dev_off()
     """
-    name, is_one = None if file is None else _checked_name(file), checked_flag("onefile", onefile)
-    _open(_File(name, "pdf", _size(width, height), 150, is_one), pointsize, bg, options)
+    name = None if file is None else _checked_name(file)
+    _open(_File(name, "pdf", _size(width, height), 150, onefile), pointsize, bg, options)
 
 
 def dev_off() -> None:

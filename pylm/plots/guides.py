@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pylm.arguments import checked_flag, checked_whole
+from pylm.arguments import checked_whole
 from pylm.errors import ArgumentError, match_choice, warn
 from pylm.floats import Floats
 from pylm.plots.devices import line_height, setting
@@ -85,7 +85,7 @@ def axis(
     from pylm.plots.ticks import GivenTicks, use_ticks
 
     style |= present(font_axis=font)
-    number, has_line = sides_of(side)[0], checked_flag("tick", tick)
+    number = sides_of(side)[0]
     stroke = {"col": setting("fg", style), "lty": lty} | present(col=col)
     stroke["lwd"] = max(number_of("lwd", lwd), 0)
     spine, ticks = line_style(stroke), line_style(stroke | present(col=col_ticks, lwd=lwd_ticks))
@@ -106,13 +106,13 @@ def axis(
         shown = np.isfinite(places)
         use_ticks(own, GivenTicks(places[shown], np.array(names, dtype=object)[shown].tolist()))
         style_ticks(own, style)
-        own.set_tick_params(color=ticks["color"], width=ticks["linewidth"] * has_line)
+        own.set_tick_params(color=ticks["color"], width=ticks["linewidth"] * tick)
         lettering = text_style(style, "axis")
         for each in own.get_major_ticks():
             each.label1.set(**lettering), each.label2.set(**lettering)
         span_ticks(added, _SIDES[number], places[shown])
         edge.set(color=spine["color"], linestyle=spine["linestyle"])
-        edge.set_linewidth(spine["linewidth"] * has_line)
+        edge.set_linewidth(spine["linewidth"] * tick)
     return places
 
 
@@ -181,10 +181,11 @@ def grid(
     [1]   0  20  40  60  80 100 120
     """
     style = checked_options("grid", {"col": col, "lty": lty, "lwd": lwd} | options, *MARK)
-    is_even = checked_flag("equilogs", equilogs)
     with current_panel("grid", style.get("ax")) as ax:
-        atx = _grid_lines(ax.xaxis, "nx", nx, is_even)
-        aty = _grid_lines(ax.yaxis, "ny", nx if isinstance(ny, str) and ny == "nx" else ny, is_even)
+        atx = _grid_lines(ax.xaxis, "nx", nx, equilogs)
+        aty = _grid_lines(
+            ax.yaxis, "ny", nx if isinstance(ny, str) and ny == "nx" else ny, equilogs
+        )
         for places, add_line in ((atx, ax.axvline), (aty, ax.axhline)):
             for number, place in enumerate(places):
                 add_line(place, **line_style(style, number))
@@ -229,11 +230,11 @@ def rug(
     """
     given = {"lwd": lwd, "col": col, "xpd": True} | options
     style, number = checked_options("rug", given, *MARK), sides_of(side)[0]
-    size, is_quiet = number_of("ticksize", ticksize), checked_flag("quiet", quiet)
+    size = number_of("ticksize", ticksize)
     with current_panel("rug", style.get("ax")) as ax:
         along = ax.xaxis if number % 2 else ax.yaxis
         values, (low, high) = positions(along, "x", x), sorted(along.get_view_interval())
-        if not is_quiet and (np.isfinite(values) & ((values < low) | (values > high))).any():
+        if not quiet and (np.isfinite(values) & ((values < low) | (values > high))).any():
             warn("some values will be clipped")
         draw_rug(ax, values, number, size, {"lty": "solid"} | style)
     return ax

@@ -14,8 +14,8 @@ from pylm.floats import Floats
 from pylm.htests.inputs import numbers_of, read_value
 from pylm.plots.samples import crossed, groups_of, names_of
 from pylm.printing.labels import has_unnamed_rows, label_texts, row_labels
-from pylm.printing.named import NamedVector
-from pylm.printing.row_numbers import is_numbered
+from pylm.results.named import NamedVector
+from pylm.results.row_numbers import is_numbered
 from pylm.rlang.python_data.columns import to_value
 from pylm.rlang.values.kinds import Matrix
 

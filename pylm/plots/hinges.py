@@ -16,13 +16,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from pylm.arguments import checked_flag, checked_number
+from pylm.arguments import checked_number
 from pylm.floats import Floats
 from pylm.htests.inputs import read_numbers
 from pylm.printing.labels import named_vector, row_labels
-from pylm.printing.named import NamedVector
 from pylm.printing.named_list import NamedList
-from pylm.printing.row_numbers import is_numbered
+from pylm.results.named import NamedVector
+from pylm.results.row_numbers import is_numbered
 from pylm.rlang.values.kinds import Codes
 
 _NOTCH = 1.58
@@ -58,7 +58,7 @@ def fivenum(x: ArrayLike, na_rm: bool = True) -> Floats:
     [1]   2  26  36  56 120
     """
     box = box_of(values := read_numbers("fivenum", x, "x"), 0)
-    return box.stats if checked_flag("na_rm", na_rm) or box.n == len(values) else np.full(5, np.nan)
+    return box.stats if na_rm or box.n == len(values) else np.full(5, np.nan)
 
 
 def boxplot_stats(
@@ -88,8 +88,8 @@ def boxplot_stats(
     [1] 120
     """
     box = box_of(values := read_numbers("boxplot_stats", x, "x"), checked_number("coef", coef))
-    rows = box.outliers if checked_flag("do_out", do_out) else box.outliers[:0]
-    conf = box.conf if checked_flag("do_conf", do_conf) else None
+    rows = box.outliers if do_out else box.outliers[:0]
+    conf = box.conf if do_conf else None
     out = with_names(values[rows], names_at(x, rows))
     return NamedList(stats=box.stats, n=box.n, conf=conf, out=out)
 

@@ -89,27 +89,27 @@ def hist(
     'Histogram of faithful$eruptions'
     """
     if probability is not None:
-        if freq is not None and bool(freq) == checked_flag("probability", probability):
+        if freq is not None and bool(freq) == probability:
             raise ArgumentError("'probability' is an alias for 'not freq', however they differ")
-        freq = not checked_flag("probability", probability)
+        freq = not probability
     if breaks is None:
         breaks = "Sturges" if nclass is None else nclass
     elif nclass is not None:
         warn("'nclass' not used when 'breaks' is specified")
     values = read_numbers("hist", x, "x")
     values = values[np.isfinite(values)]
-    edges, closed = asked_breaks(values, breaks), checked_flag("include_lowest", include_lowest)
+    edges = asked_breaks(values, breaks)
     if len(edges) == 1:
-        if not closed:
+        if not include_lowest:
             warn("'include.lowest' ignored as 'breaks' is not a vector")
-        edges, closed = round_breaks(values, edges[0]), True
+        edges, include_lowest = round_breaks(values, edges[0]), True
     with np.errstate(all="ignore"):
-        right, fuzz = checked_flag("right", right), checked_number("fuzz", fuzz)
-        counts, widths = count_cells(values, edges, right, closed, fuzz), np.diff(edges)
+        fuzz = checked_number("fuzz", fuzz)
+        counts, widths = count_cells(values, edges, right, include_lowest, fuzz), np.diff(edges)
         densities, mids = counts / (len(values) * widths), edges[:-1] / 2 + edges[1:] / 2
         is_even = bool(np.ptp(widths) < _EVEN * np.median(widths))
     result = Histogram(edges, counts, densities, mids, written("hist", x=x)[0], is_even)
-    if checked_flag("plot", plot):
+    if plot:
         result.ax = result.draw("hist", freq, options)
     elif warn_unused and (unused := [*["freq"] * (freq is not None), *options]):
         listed = ", ".join(f"‘{name}’" for name in unused)

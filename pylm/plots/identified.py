@@ -17,7 +17,7 @@ from pylm.plots.marks import LINE_WIDTH, draw_label
 from pylm.plots.options import is_absent, numbers_of
 from pylm.plots.pages import Axes, new_figure, new_panels
 from pylm.printing.labels import label_texts
-from pylm.printing.row_numbers import as_row_numbers, is_numbered
+from pylm.results.row_numbers import as_row_numbers, is_numbered
 from pylm.rlang.values.kinds import Codes
 
 _INCHES, _MOST_ROWS = 4.0, 10

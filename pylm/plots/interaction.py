@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pylm.arguments import checked_flag, one_number
+from pylm.arguments import one_number
 from pylm.errors import ArgumentError, match_choice
 from pylm.floats import Floats
 from pylm.htests.data_names import written
@@ -20,7 +20,7 @@ from pylm.plots.options import PLOT, checked_options
 from pylm.plots.pages import Axes, new_panels
 from pylm.plots.panels import name_ticks, set_up
 from pylm.plots.samples import crossed, groups_of, in_order, of_group, split
-from pylm.printing.named import check_paired
+from pylm.results.named import check_paired
 from pylm.rlang.values.coercion import read_number
 from pylm.rlang.values.kinds import Factor
 
@@ -107,19 +107,15 @@ def interaction_plot(
     options["type"] = kind = match_choice("type", type, ("l", "p", "b", "o", "c"))
     margin = 0.2 * width / len(x)
     room = (0.2 + 0.02 * max(map(len, traces.levels))) * width
-    span = np.array(
-        [x.min() - margin, x.max() + (room if checked_flag("legend", legend) else margin)]
-    )
+    span = np.array([x.min() - margin, x.max() + (room if legend else margin)])
     with new_panels(1, options.get("ax")) as (ax,):
         _, y = set_up(ax, span, table.ravel(), options)
         name_ticks(ax, x, along.levels, options)
-        ax.xaxis.set_tick_params(tick1On=checked_flag("xtick", xtick))
+        ax.xaxis.set_tick_params(tick1On=xtick)
         for number, line in enumerate(y.reshape(table.shape)):
             draw(ax, x, line, of_group(options, number))
         if legend:
-            order = (
-                np.arange(count) if checked_flag("fixed", fixed) else table[:, -1].argsort()[::-1]
-            )
+            order = np.arange(count) if fixed else table[:, -1].argsort()[::-1]
             styles = ["col", *["lty", "lwd"] * (kind != "p"), *["pch"] * (kind in "pbo")]
             legends.legend(
                 "topright",

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pylm.arguments import checked_flag
 from pylm.errors import ArgumentError, match_choice
 from pylm.plots.areas import area_marks
 from pylm.plots.colours import colours_of
@@ -144,7 +143,7 @@ def legend(
     lettering = options | present(cex=cex, col=text_col, font=text_font)
     styles = text_styles(lettering)
     heading = text_style(lettering | present(cex=title_cex, col=title_col, font=title_font))
-    if (columns := len(labels) if checked_flag("horiz", horiz) else number_of("ncol", ncol)) < 1:
+    if (columns := len(labels) if horiz else number_of("ncol", ncol)) < 1:
         raise ArgumentError(f"'ncol' must be 1 or more, not {ncol!r}")
     box = {"col": setting("fg", options)} | present(col=box_col, lty=box_lty, lwd=box_lwd)
     outline = line_style(box)

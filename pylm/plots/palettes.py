@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pylm.arguments import checked_flag, checked_positive, checked_whole, one_number
+from pylm.arguments import checked_positive, checked_whole, one_number
 from pylm.errors import ArgumentError
 from pylm.floats import Floats, as_floats, recycled
 from pylm.plots.colours import colours_of
@@ -123,7 +123,7 @@ def rainbow(
     hues = np.linspace(start, end + (start > end), count) % 1
     red, green, blue = np.transpose([colorsys.hsv_to_rgb(hue, s, v) for hue in hues])
     codes = np.atleast_1d(rgb(red, green, blue, alpha))
-    return codes[::-1] if checked_flag("rev", rev) else codes
+    return codes[::-1] if rev else codes
 
 
 def adjustcolor(

@@ -93,7 +93,6 @@ def par(*given: object, no_readonly: bool = False, **settings: Any) -> Any:
     >>> _ = par(old)
     """
     pyplot()
-    checked_flag("no_readonly", no_readonly)
     asked: list[str] = []
     changes: dict[str, Any] = {}
     for each in (*given, settings):

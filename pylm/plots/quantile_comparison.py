@@ -27,8 +27,8 @@ from pylm.plots.panels import finite_range, set_up
 from pylm.plots.quantiles import theoretical_quantiles
 from pylm.plots.sources import FORMULA_OPTIONS
 from pylm.printing.labels import named_vector
-from pylm.printing.named import NamedVector
 from pylm.printing.report import Report
+from pylm.results.named import NamedVector
 from pylm.rlang.python_data.columns import to_value
 from pylm.rlang.values.coercion import as_factor, as_vector, drop_unused_levels
 from pylm.rlang.values.kinds import Codes, Factor
@@ -184,10 +184,10 @@ def qqPlot(
         match_choice("line", line, ("quartiles", "robust", "none")),
         _envelope_settings(envelope),
         {"col": col_lines, "lwd": style.pop("lwd", 2)},
-        _design(fit) if fit and checked_flag("simulate", simulate) else None,
+        _design(fit) if fit and simulate else None,
         checked_whole("reps", reps, 1, _MOST_REPS),
     )
-    labeller, grid = Labeller.of(id, sample.rows), checked_flag("grid", grid)
+    labeller = Labeller.of(id, sample.rows)
     xlab = f"{compared.name} {'Quantiles' if fit else 'quantiles'}"
     style = {"xlab": xlab, "ylab": sample.name, "ylim": finite_range(sample.values)} | style
     parts = _parts(sample, glab)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pylm.arguments import checked_flag, checked_number
+from pylm.arguments import checked_number
 from pylm.errors import match_choice
 from pylm.floats import Floats
 from pylm.plots.devices import line_height
@@ -89,7 +89,7 @@ def stripchart(
     jitter, offset = checked_number("jitter", jitter), checked_number("offset", offset)
     samples = listed_samples("stripchart", x) if frame is None else formula_samples(frame)
     samples, count = samples.renamed("group_names", group_names), len(samples.values)
-    horizontal, places = not checked_flag("vertical", vertical), samples.positions(at)
+    horizontal, places = not vertical, samples.positions(at)
     along, across = "xy" if horizontal else "yx"
     labels = {f"{along}lab": samples.data_label if dlab is None else dlab, f"{across}lab": glab}
     options = checked_options("stripchart", labels | {"add": add, "sub": sub} | options, *PLOT)

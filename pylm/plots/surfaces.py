@@ -118,7 +118,7 @@ def contour(
         drawn.set_zorder(2)
         drawn.set_linewidth([each["linewidth"] * (each["linestyle"] != "none") for each in styles])
         drawn.set_linestyle([each["linestyle"] for each in styles])
-        if checked_flag("drawlabels", drawlabels) and len(names):
+        if drawlabels and len(names):
             texts = (names[place % len(names)] or "" for place in places)
             _label(drawn, dict(zip(distinct, texts, strict=True)), size, in_gaps)
     return ax

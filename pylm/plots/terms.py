@@ -172,7 +172,7 @@ def _read_terms(
             raise ArgumentError(
                 f"'{label}' is a matrix, so it has no one predictor to plot against"
             )
-        band = [effect + side * np.sqrt(variance) * model.scale for side in (2, -2) if se]
+        band = [effect + side * np.sqrt(variance) * model.residual_scale for side in (2, -2) if se]
         yield _Term(label, name, x, effect, band, effect + residuals if partial else None)
 
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pylm.arguments import checked_flag
 from pylm.errors import ArgumentError, LimitError
 from pylm.floats import Floats, recycled
 from pylm.plots.devices import device, line_height, setting
@@ -152,16 +151,16 @@ def mtext(
         raise ArgumentError("zero-length 'text' specified")
     given = {"line": line, "adj": adj, "padj": padj}
     numbers = [numbers_of(name, np.nan if each is None else each) for name, each in given.items()]
-    is_outer, sides = checked_flag("outer", outer), sides_of(side)
+    sides = sides_of(side)
     las = number_of("las", setting("las", style))
     with current_panel("mtext", style.get("ax")) as ax:
         axis, at = ax.xaxis if sides[0] % 2 else ax.yaxis, np.nan if at is None else at
-        numbers.append(numbers_of("at", at) if is_outer else positions(axis, "at", at))
+        numbers.append(numbers_of("at", at) if outer else positions(axis, "at", at))
         count = max(len(labels), len(sides), *map(len, numbers))
         places = np.column_stack([recycled(each, count) for each in numbers])
         for k, place in enumerate(places):
             if (label := labels[k % len(labels)]) is not None and not np.isinf(place).any():
-                own = sides[k % len(sides)], is_outer, las, styles[k % len(styles)]
+                own = sides[k % len(sides)], outer, las, styles[k % len(styles)]
                 _write_in_margin(ax, label, *own, *place)
     return ax
 
@@ -202,7 +201,7 @@ def title(
     style = checked_options("title", options, "ax")
     titles, is_outer = (
         present(main=main, sub=sub, xlab=xlab, ylab=ylab),
-        checked_flag("outer", outer),
+        outer,
     )
     label_line, adj = margin_lines(style)[0], number_of("adj", setting("adj", style))
     usual = {

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from pylm.printing.report import Report
-from pylm.printing.small_numbers import ResultColumn, ResultFrame
+from pylm.results.small_numbers import ResultColumn, ResultFrame
 
 
 class FrameReport(Report, pd.DataFrame):

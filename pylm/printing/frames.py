@@ -5,9 +5,9 @@ import pandas as pd
 from pylm.printing.cells import as_vector
 from pylm.printing.labels import has_unnamed_rows, label_texts, row_labels
 from pylm.printing.matrices import format_matrix, layout_columns, within_limit
-from pylm.printing.row_numbers import is_default_index
 from pylm.printing.text import counted, escape
 from pylm.printing.vectors import layout_vector, omission_note
+from pylm.results.row_numbers import is_default_index
 
 
 def format_frame(

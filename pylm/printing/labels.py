@@ -11,9 +11,9 @@ from pandas.api.extensions import ExtensionArray
 from pandas.api.internals import create_dataframe_from_blocks  # type: ignore[import-not-found]
 from pandas.api.types import is_scalar
 
-from pylm.printing.named import NamedMatrix, NamedVector, new_result
 from pylm.printing.numbers import number_text
-from pylm.printing.row_numbers import is_default_index, is_numbered
+from pylm.results.named import NamedMatrix, NamedVector, new_result
+from pylm.results.row_numbers import is_default_index, is_numbered
 
 Labels: TypeAlias = "Sequence[str] | pd.Index[Any] | None"
 

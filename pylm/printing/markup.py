@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from pylm.printing.text import escape
+from pylm.results.notebooks import NOT_TYPESET
 
 MARKUPS = ("text", "markdown", "latex", "html")
 
@@ -45,8 +46,6 @@ _GREEK = {
 _GREEK |= {letter: _GREEK[letter.lower()].title() for letter in "ΓΔΘΛΞΠΣΦΨΩ"}
 # A letter that stands alone is a symbol. A Greek word is left for a font that has it.
 _GREEK_SYMBOL = re.compile(f"(?<![\u0370-\u03ff])[{''.join(_GREEK)}](?![\u0370-\u03ff])")
-# A notebook would otherwise typeset whatever stands between two dollar signs.
-NOT_TYPESET = "tex2jax_ignore mathjax_ignore"
 HTML_TABLE = f'<table class="{NOT_TYPESET}">'
 _SPREADSHEET_FORMULA = re.compile(r"[\t\r\n]|\s*[-+=@＝＋－＠]")
 

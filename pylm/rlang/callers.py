@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from pylm.errors import FormulaError, PylmError
-from pylm.printing.row_numbers import is_default_index
+from pylm.results.row_numbers import is_default_index
 from pylm.rlang.operands import Operand, Site, constant, is_row_for_row, within
 from pylm.rlang.plans import Apply, Known
 from pylm.rlang.python_data.arrays import snapshot

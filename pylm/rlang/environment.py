@@ -13,9 +13,9 @@ import pandas as pd
 
 from pylm.errors import FormulaError
 from pylm.printing.labels import label_texts
-from pylm.printing.named import in_step
-from pylm.printing.pairing import Unlabelled
 from pylm.printing.record import Record
+from pylm.results.named import in_step
+from pylm.results.pairing import Unlabelled
 from pylm.rlang.hints import function_hint, variable_hint
 from pylm.rlang.plans import Plan
 from pylm.rlang.python_data.arrays import holds_integers, is_data, snapshot, to_array

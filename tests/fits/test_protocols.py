@@ -95,7 +95,7 @@ class TwoStage(ScoredFit):
         return Layout.of_columns(width), Block(size, list(self.projected.T))
 
     @property
-    def scale(self):
+    def residual_scale(self):
         return np.linalg.norm(self.scores()) / np.sqrt(self.df_residual)
 
     def covariance_root(self):

@@ -34,7 +34,7 @@ def assert_like_qr(formula, data, rtol, weights=None, tol=1e-7):
     qr = least_squares(layout, block, tol, use_qr=True)
     np.testing.assert_array_equal(fit.triangle.kept, qr.triangle.kept)
     errors = qr.triangle.standard_errors(qr.triangle.residual_norms[0] / fit.df_residual**0.5)
-    np.testing.assert_allclose(fit.triangle.standard_errors(fit.scale), errors, rtol)
+    np.testing.assert_allclose(fit.triangle.standard_errors(fit.residual_scale), errors, rtol)
     kept = fit.triangle.kept
     assert np.abs((fit.estimates - qr.coefficients[:, 0])[kept] / errors).max() < rtol
     # The aliased columns of R matter too, since submodels are found from them.

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pylm.printing.labels import matrix_frame, named_vector, row_labels
-from pylm.printing.row_numbers import rows_index
+from pylm.results.row_numbers import rows_index
 
 
 def test_rows_of_a_default_index_keep_r_numbers():

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pylm.printing.pairing import Unlabelled
-from pylm.printing.row_numbers import RowNumbers, as_row_numbers, is_default_index
+from pylm.results.pairing import Unlabelled
+from pylm.results.row_numbers import RowNumbers, as_row_numbers, is_default_index
 
 BUILDERS: dict[str, Callable[..., Any]] = {
     "range index": lambda start, stop, step, name: pd.RangeIndex(start, stop, step, name=name),

@@ -16,7 +16,7 @@ from pylm.errors import PylmError, held_warnings
 from pylm.fits.origin import Origin
 from pylm.printing.labels import label_texts
 from pylm.printing.report import Report
-from pylm.printing.row_numbers import is_default_index
+from pylm.results.row_numbers import is_default_index
 from pylm.rlang import plans
 from pylm.rlang.callers import with_witnesses
 from pylm.rlang.environment import Environment

@@ -127,7 +127,7 @@ def _marginal_anova(
         raise ArgumentError(f"only Wald tests can use another covariance{advice}")
     if not (kind == "II" if singular_ok is None else checked_flag("singular_ok", singular_ok)):
         check_not_aliased(fit, f"type {kind} tests then need singular_ok=True")
-    if not fit.df_residual and error is None and (test == "F" or np.isnan(fit.scale)):
+    if not fit.df_residual and error is None and (test == "F" or np.isnan(fit.residual_scale)):
         raise FitError("the model has no residual degrees of freedom, so its terms have no tests")
     kind = checked_type(fit, kind)
 
@@ -144,7 +144,7 @@ def _marginal_anova(
     if test != "LR":
         return _wald_table(fit, kind, test, vcov, heading)
     labels, df, change = _by_comparison(fit.submodels(), kind, False)  # type: ignore[attr-defined]
-    statistic = np.where(df > 0, change / fit.scale**2, np.nan)
+    statistic = np.where(df > 0, change / fit.residual_scale**2, np.nan)
     p = chi_squared_test(np.maximum(statistic, 0.0), df)
     return anova_table({"LR Chisq": statistic, "Df": df, "Pr(>Chisq)": p}, labels, heading)
 
@@ -217,7 +217,7 @@ def _f_table(
         estimate = "pearson"
     squares = source.deviance if estimate == "deviance" else source.pearson_squares()
     if estimate == "dispersion":
-        squares = source.scale**2 * source.df_residual
+        squares = source.residual_scale**2 * source.df_residual
     if fit.link is None:
         heading = [f"Anova Table (Type {kind} tests)\n", *heading[1:]]
     else:
@@ -264,7 +264,7 @@ def _wald_table(
     if vcov is None and isinstance(fit, Selectable):
         # These are the sums of squares in the last weighted least-squares step of the fit.
         labels, df, change = _by_comparison(linear_submodels(fit, fit.triangle), kind, True)
-        statistics = change / fit.scale**2
+        statistics = change / fit.residual_scale**2
     else:
         if test == "F":
             check_not_aliased(fit, "for Wald F tests, drop the terms that they belong to")

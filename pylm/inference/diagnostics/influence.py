@@ -92,7 +92,7 @@ class Influence:
         """The "pearson" residuals, or else the deviance residuals, over their standard errors."""
         residuals = self.pearson if kind == "pearson" else self.deviance
         with np.errstate(all="ignore"):
-            values = residuals / (self.fit.scale * np.sqrt(1 - self.hat))
+            values = residuals / (self.fit.residual_scale * np.sqrt(1 - self.hat))
         return np.where(np.isinf(values), np.nan, values)
 
     @_measure
@@ -107,7 +107,11 @@ class Influence:
 
     @_measure
     def cooks_distance(self) -> Floats:
-        return (self.pearson / self.fit.scale / (1 - self.hat)) ** 2 * self.hat / self.fit.rank
+        return (
+            (self.pearson / self.fit.residual_scale / (1 - self.hat)) ** 2
+            * self.hat
+            / self.fit.rank
+        )
 
     @_measure
     def dffits(self) -> Floats:

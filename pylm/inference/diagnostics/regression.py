@@ -68,7 +68,7 @@ class Regression(LeastSquaresFit):
         return self.rows.size if weights is None else int(np.count_nonzero(weights))
 
     @property
-    def scale(self) -> float:
+    def residual_scale(self) -> float:
         return float(self.triangle.residual_norms[0]) / math.sqrt(self.df_residual or math.nan)
 
     @cached_property

@@ -85,7 +85,9 @@ def resettest(
     if not larger.df_residual:
         raise DataError("the powers leave no residual degrees of freedom")
     if vcov is None:
-        statistic = float(np.square(larger.triangle.effects[-df:] / larger.scale).sum() / df)
+        statistic = float(
+            np.square(larger.triangle.effects[-df:] / larger.residual_scale).sum() / df
+        )
     else:
         estimates = Estimates(larger.estimates, chosen_covariance(larger, vcov).matrix)
         statistic = estimates.only(larger.triangle.kept[-df:].tolist()).statistic() / df

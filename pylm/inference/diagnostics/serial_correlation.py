@@ -175,7 +175,9 @@ def bgtest(
         named_vector(np.array([*df.values()], float), list(df)),
         names=auxiliary.coefficient_names,
         estimates=Estimates(
-            auxiliary.estimates, auxiliary.covariance_root() * auxiliary.scale, is_root=True
+            auxiliary.estimates,
+            auxiliary.covariance_root() * auxiliary.residual_scale,
+            is_root=True,
         ),
     )
 

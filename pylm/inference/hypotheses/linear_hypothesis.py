@@ -131,7 +131,7 @@ def wald_hypothesis(
     # For least squares, the statistic is the increase in the residual sum of squares, scaled.
     is_exact = vcov is None and fit.default_wald_test == "F" and not fit.covariance_label
     if is_exact and isinstance(fit, LeastSquaresFit):
-        increase = statistic * fit.scale**2
+        increase = statistic * fit.residual_scale**2
         columns["RSS"] = [fit.deviance + increase, fit.deviance]
         columns |= {"Df": [np.nan, count], "Sum of Sq": [np.nan, increase]}
     else:

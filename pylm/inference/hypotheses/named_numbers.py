@@ -11,7 +11,7 @@ from pylm.floats import Floats, as_floats, numeric_argument
 from pylm.inference.comparison.coefficient_terms import listed_places
 from pylm.inference.hypotheses.expressions import listed
 from pylm.printing.labels import label_texts
-from pylm.printing.row_numbers import is_numbered
+from pylm.results.row_numbers import is_numbered
 
 
 def in_order_of(names: Sequence[str], argument: str, given: object) -> object:

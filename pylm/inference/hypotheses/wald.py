@@ -26,10 +26,10 @@ def parametric(verb: str, fit: object) -> ParametricFit:
 
 def estimates_of(fit: ParametricFit, vcov: CovarianceChoice = None) -> Estimates:
     """All of a fit's coefficients. The root of its own covariance keeps more digits."""
-    if not fit.df_residual and np.isnan(fit.scale):
+    if not fit.df_residual and np.isnan(fit.residual_scale):
         raise FitError("the model has no residual degrees of freedom, so it has no tests")
     if vcov is None and not fit.covariance_label:
-        return Estimates(fit.estimates, fit.covariance_root() * fit.scale, is_root=True)
+        return Estimates(fit.estimates, fit.covariance_root() * fit.residual_scale, is_root=True)
     covariance = chosen_covariance(fit, vcov)
     # R has no line for the kind, so it prints only after a call that R would not take.
     line = standard_errors_line(covariance.label if isinstance(vcov, str | Formula) else "")

@@ -27,7 +27,7 @@ from pylm.inference.hypotheses.expressions import listed
 from pylm.inference.hypotheses.named_numbers import rows_in_order_of
 from pylm.inference.means.estimates import check_size
 from pylm.printing.labels import label_texts
-from pylm.printing.row_numbers import is_default_index
+from pylm.results.row_numbers import is_default_index
 from pylm.rlang.functions.contrasts import contrast_matrix
 from pylm.syntax.deparse import deparse
 

@@ -19,7 +19,7 @@ from pylm.inference.diagnostics.influence import Influence
 from pylm.inference.extract import residuals
 from pylm.inference.predict import predict
 from pylm.inference.structure import model_frame
-from pylm.printing.small_numbers import result_frame
+from pylm.results.small_numbers import result_frame
 from pylm.rlang.python_data.tables import Table, as_table, check_aligned
 
 Columns = dict[str, Floats]

@@ -13,7 +13,7 @@ from pylm.fits.parametric import ParametricFit
 from pylm.inference.extract import deviance, sigma
 from pylm.inference.likelihood import AIC, BIC, logLik
 from pylm.printing.report import Report
-from pylm.printing.small_numbers import result_frame
+from pylm.results.small_numbers import result_frame
 
 
 def glance(x: Report, **options: Any) -> pd.DataFrame:

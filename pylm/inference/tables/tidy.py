@@ -22,7 +22,7 @@ from pylm.inference.uncertainty.covariance import CovarianceChoice, chosen_covar
 from pylm.printing.anova_table import AnovaTable
 from pylm.printing.labels import label_texts, matrix_frame
 from pylm.printing.report import Report
-from pylm.printing.small_numbers import result_frame
+from pylm.results.small_numbers import result_frame
 
 _WALD_COLUMNS = ["estimate", "std.error", "statistic", "p.value"]
 _INTERVAL_COLUMNS = ["conf.low", "conf.high"]

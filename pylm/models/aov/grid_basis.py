@@ -54,7 +54,11 @@ def strata_basis(
     for number, stratum in enumerate(fit.strata.values()):
         own, error = sources == number, max(number - 1, 0)
         if errors[error].df_residual:
-            root = weights[:, own] @ covariance_root(stratum.triangle)[own] * errors[error].scale
+            root = (
+                weights[:, own]
+                @ covariance_root(stratum.triangle)[own]
+                * errors[error].residual_scale
+            )
             parts[error] += root @ root.T
         else:
             has_error &= ~own

@@ -45,7 +45,7 @@ class SeveralAnalyses(MultipleResponses):
         table = layout_matrix(
             cells, [*names, "Deg. of Freedom"], labels[: len(cells[0])], right=True
         )
-        scales = " ".join(format_number(fit.scale, digits) for fit in self.fits)
+        scales = " ".join(format_number(fit.residual_scale, digits) for fit in self.fits)
         notes = [f"Residual standard errors: {scales}"] * bool(self.df_residual)
         notes += design_notes(self.fits[0]) * (len(labels) > 1)
         return f"Call:\n   {self.call_text()}\n\nTerms:\n{table}\n{join_lines(notes)}"

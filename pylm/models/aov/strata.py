@@ -210,7 +210,7 @@ class Stratum(ParametricFit):
         return float(self.triangle.residual_norms[0]) ** 2
 
     @property
-    def scale(self) -> float:
+    def residual_scale(self) -> float:
         return math.sqrt(self.deviance / df) if (df := self.df_residual) else math.nan
 
     def covariance_root(self) -> Floats:

@@ -36,7 +36,7 @@ _ORTHOGONAL = np.finfo(float).eps ** 0.5
 def terms_text(fit: Analysis, digits: int | None) -> str:
     """The sum of squares of each term, with notes on the residuals and on balance."""
     labels, df, squares = sequential_squares(fit)
-    notes = [f"Residual standard error: {format_number(fit.scale, digits)}"]
+    notes = [f"Residual standard error: {format_number(fit.residual_scale, digits)}"]
     if not fit.df_residual:
         labels, df, squares, notes = labels[:-1], df[:-1], squares[:-1], []
     if not labels:

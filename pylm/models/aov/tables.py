@@ -182,7 +182,7 @@ def _standard_errors(
         warn("the design is unbalanced, so the tables have no standard errors; use emmeans()")
         return None
     means = 2 if kind == "means" else 1
-    return NamedList({k: sources[k].fit.scale * math.sqrt(means / n[k]) for k in n.index})
+    return NamedList({k: sources[k].fit.residual_scale * math.sqrt(means / n[k]) for k in n.index})
 
 
 class Table(Report):

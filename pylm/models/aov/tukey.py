@@ -169,7 +169,7 @@ def _differences(
     order = np.argsort(means, kind="stable") if ordered else np.arange(count)
     first, second = order[np.array(np.triu_indices(count, 1))]
     difference = means[second] - means[first]
-    standard_error = fit.scale * np.sqrt((1 / counts[first] + 1 / counts[second]) / 2)
+    standard_error = fit.residual_scale * np.sqrt((1 / counts[first] + 1 / counts[second]) / 2)
     half_width = standard_error * range_quantile(conf_level, count, fit.df_residual)
     with np.errstate(all="ignore"):
         p = range_tail(np.abs(difference) / standard_error, count, fit.df_residual)

@@ -371,7 +371,7 @@ class GeneralisedModel(Selectable):
         return self.pearson_dispersion
 
     @property
-    def scale(self) -> float:
+    def residual_scale(self) -> float:
         return math.sqrt(self.dispersion)
 
     @property

@@ -100,7 +100,7 @@ class _Auxiliary(ScoredFit):
         return [f"x{k}" for k in range(len(self.estimates))]
 
     @property
-    def scale(self) -> float:
+    def residual_scale(self) -> float:
         return float(self.triangle.residual_norms[0] / math.sqrt(self.df_residual or math.nan))
 
     def covariance_root(self) -> Floats:

@@ -153,13 +153,13 @@ class InstrumentalModel(ScoredFit):
         return float(np.square(self.stages.residuals).sum())
 
     @property
-    def scale(self) -> float:
+    def residual_scale(self) -> float:
         return math.sqrt(self.deviance / self.df_residual) if self.df_residual else math.nan
 
-    sigma = scale
+    sigma = residual_scale
 
     def own_sigma(self) -> float:
-        return self.scale
+        return self.residual_scale
 
     def covariance_root(self) -> Floats:
         root = np.zeros((len(self.estimates), self.rank))
@@ -252,7 +252,7 @@ class InstrumentalModel(ScoredFit):
         row = {
             "r.squared": summary.r_squared,
             "adj.r.squared": summary.adj_r_squared,
-            "sigma": self.scale,
+            "sigma": self.residual_scale,
             "statistic": summary.waldtest[0],
             "p.value": summary.waldtest[1],
             "df": self.rank,

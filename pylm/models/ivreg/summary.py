@@ -43,7 +43,7 @@ class InstrumentalSummary(FitSummary):
 
     @property
     def sigma(self) -> float:
-        return self.fit.scale
+        return self.fit.residual_scale
 
     @property
     def df(self) -> Floats:

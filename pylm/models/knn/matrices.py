@@ -14,9 +14,9 @@ from pylm.arguments import checked_flag, checked_whole
 from pylm.errors import ArgumentError, DataError, warn
 from pylm.floats import Floats
 from pylm.linalg.neighbours import class_votes
-from pylm.printing.named import check_paired
 from pylm.printing.report import Report
 from pylm.printing.vectors import format_vector
+from pylm.results.named import check_paired
 from pylm.rlang.python_data.arrays import is_data, to_array
 from pylm.rlang.python_data.columns import to_value
 from pylm.rlang.python_data.levels import to_categorical

@@ -233,7 +233,7 @@ class LinearModel(Selectable):
         return residuals.quantiles(QUARTILES, self.frame.size)
 
     @property
-    def scale(self) -> float:
+    def residual_scale(self) -> float:
         df = self.df_residual
         return float(self.triangle.residual_norms[0]) / math.sqrt(df) if df else math.nan
 

@@ -105,7 +105,7 @@ class MultipleResponses(SeveralFits["LinearModel"], ParametricFit):  # type: ign
         return with_call(self, text)
 
     def own_sigma(self) -> pd.Series[float]:
-        return named_vector([fit.scale for fit in self.fits], self.names)
+        return named_vector([fit.residual_scale for fit in self.fits], self.names)
 
     def own_summary(
         self, correlation: bool = False, vcov: CovarianceChoice = None, **options: Any

@@ -27,7 +27,7 @@ _PERFECT_FIT = 1e-15
 
 
 def summarise_lm(fit: LinearModel, correlation: bool = False) -> LinearSummary:
-    sigma = fit.scale
+    sigma = fit.residual_scale
     effects = fit.triangle.effects[:, 0].tolist()
     if sigma * math.sqrt(fit.nobs) < _PERFECT_FIT * math.hypot(*effects):
         warn("essentially perfect fit: summary may be unreliable")

@@ -38,11 +38,11 @@ from pylm.models.nls.summary import summarise_nls
 from pylm.printing.anova_table import AnovaTable
 from pylm.printing.labels import named_vector
 from pylm.printing.numbers import format_number
-from pylm.printing.pairing import unlabelled
 from pylm.printing.report import report_digits
-from pylm.printing.row_numbers import rows_index
 from pylm.printing.text import counted
 from pylm.printing.vectors import format_vector
+from pylm.results.pairing import unlabelled
+from pylm.results.row_numbers import rows_index
 from pylm.rlang.evaluator import replay
 from pylm.rlang.plans import Plan
 from pylm.rlang.python_data.tables import as_table
@@ -266,7 +266,7 @@ class NonlinearModel(ParametricFit):
         return lambda frame: (self.response, frame.weights)
 
     @property
-    def scale(self) -> float:
+    def residual_scale(self) -> float:
         return math.sqrt(self.deviance / self.df_residual) if self.df_residual else math.nan
 
     def covariance_root(self) -> Floats:
@@ -274,7 +274,7 @@ class NonlinearModel(ParametricFit):
 
     @property
     def standard_errors(self) -> Floats:
-        return self.triangle.padded(self.triangle.standard_errors(self.scale))
+        return self.triangle.padded(self.triangle.standard_errors(self.residual_scale))
 
     def scores_and_bread(self) -> Scores:
         rows = self.problem().jacobian_and_residuals(self.estimates)
@@ -335,13 +335,13 @@ class NonlinearModel(ParametricFit):
     own_summary = summarise_nls
 
     def own_sigma(self) -> float:
-        return self.scale
+        return self.residual_scale
 
     def own_residuals(self, type: str = "response") -> pd.Series[float]:
         if match_choice("type", type, ("response", "pearson")) == "response":
             return self.residuals
         with np.errstate(invalid="ignore"):
-            return self.frame.by_row(self.weighted_residuals / self.scale)
+            return self.frame.by_row(self.weighted_residuals / self.residual_scale)
 
     def own_logLik(self) -> LogLikelihood:
         value = normal_log_likelihood(self, self.deviance, self.nobs)
@@ -379,7 +379,9 @@ class NonlinearModel(ParametricFit):
 
     def own_glance(self) -> pd.DataFrame:
         info = self.convInfo
-        return glance_row(self, {"sigma": self.scale, "isConv": info.isConv, "finTol": info.finTol})
+        return glance_row(
+            self, {"sigma": self.residual_scale, "isConv": info.isConv, "finTol": info.finTol}
+        )
 
 
 def _guessed_parameters(equation: Expr, request: Request) -> list[str]:

@@ -95,7 +95,7 @@ class Profile:
         control = fit.control._replace(warnOnly=False, printEval=False)
         problem = replace(self._problem, bounds=held)
         end, _ = Solver(problem, start, fit.coefficient_names, control).solve()
-        excess = (end.deviance - fit.deviance) / fit.scale**2
+        excess = (end.deviance - fit.deviance) / fit.residual_scale**2
         return _Refit(end.point, -1.0 if excess < -_ROUNDING else math.sqrt(max(excess, 0.0)))
 
     def _end(self, refits: list[_Refit], cutoff: float, interpolated: float) -> float:

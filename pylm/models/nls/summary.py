@@ -33,7 +33,7 @@ class NonlinearSummary(FitSummary):
     parameters = property(attrgetter("coefficients"))
     formula = of_the_fit("formula", Formula)
     convInfo = property(attrgetter("fit.convInfo"))
-    sigma = of_the_fit("scale", float)
+    sigma = of_the_fit("residual_scale", float)
 
     @property
     def residuals(self) -> pd.Series[float]:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from pylm.errors import ArgumentError
 from pylm.floats import as_floats
 from pylm.printing.labels import hide_row_labels, matrix_frame, set_attributes
-from pylm.printing.row_numbers import is_default_index, rows_index
+from pylm.results.row_numbers import is_default_index, rows_index
 from pylm.rlang.functions.orthogonal import Recurrence
 from pylm.rlang.public.calling import apply, is_named_in_r, learn, settings_of
 from pylm.rlang.python_data.columns import to_value

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from pylm.printing.named import NamedVector
+from pylm.results.named import NamedVector
 from pylm.rlang.python_data.columns import to_value
 from pylm.rlang.registry import FUNCTIONS, Step
 from pylm.rlang.values.kinds import Value

@@ -11,7 +11,7 @@ from pandas.api.types import infer_dtype, is_list_like
 
 from pylm.errors import ArgumentError, DataError, user_frame
 from pylm.printing.labels import label_texts
-from pylm.printing.row_numbers import is_default_index, rows_index
+from pylm.results.row_numbers import is_default_index, rows_index
 from pylm.rlang.public.factors import factor
 from pylm.rlang.python_data.arrays import plain_column, to_array
 from pylm.rlang.python_data.columns import to_python, to_value

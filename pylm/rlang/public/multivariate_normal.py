@@ -11,7 +11,7 @@ from pylm.arguments import one_number
 from pylm.errors import ArgumentError
 from pylm.floats import Floats, as_floats, numeric_argument
 from pylm.printing.labels import matrix_frame, named_vector
-from pylm.printing.named import check_paired
+from pylm.results.named import check_paired
 from pylm.rng.generators import rnorm
 from pylm.rng.vectors import as_count
 

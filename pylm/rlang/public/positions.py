@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from pylm.printing.labels import has_unnamed_rows, matrix_frame, named_vector
-from pylm.printing.row_numbers import rows_index
+from pylm.results.row_numbers import rows_index
 from pylm.rlang.functions import orderings
 from pylm.rlang.public.calling import is_named_in_r
 from pylm.rlang.python_data.columns import to_value

@@ -11,7 +11,7 @@ from pylm.arguments import checked_whole
 from pylm.errors import DataError
 from pylm.floats import Floats, as_floats
 from pylm.printing.labels import matrix_frame, named_vector
-from pylm.printing.named import in_step
+from pylm.results.named import in_step
 from pylm.rlang.functions import summaries
 from pylm.rlang.public.calling import settings_of
 from pylm.rlang.python_data.columns import to_python, to_value

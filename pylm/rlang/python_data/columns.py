@@ -12,7 +12,7 @@ from pandas.api.types import infer_dtype
 
 from pylm.errors import DataError
 from pylm.printing.labels import label_text, label_texts
-from pylm.printing.row_numbers import is_default_index
+from pylm.results.row_numbers import is_default_index
 from pylm.rlang.python_data.arrays import to_array
 from pylm.rlang.python_data.levels import to_categorical
 from pylm.rlang.values.coercion import (

@@ -12,7 +12,7 @@ import pandas as pd
 
 from pylm.errors import ArgumentError, DataError, needs_memory
 from pylm.printing.labels import label_text, label_texts
-from pylm.printing.pairing import Unlabelled
+from pylm.results.pairing import Unlabelled
 from pylm.rlang.python_data.arrays import (
     is_data,
     is_partitioned,

@@ -41,7 +41,7 @@ def test_many_panels_agree_with_the_whole_matrix():
     bread = np.linalg.inv(x.T @ x)
     hat = np.sum(x @ bread * x, axis=1)
     assert_allclose(pylm.hatvalues(fit), hat)
-    assert_allclose(predict(fit, data, se_fit=True).se_fit, fit.scale * np.sqrt(hat))
+    assert_allclose(predict(fit, data, se_fit=True).se_fit, fit.residual_scale * np.sqrt(hat))
     assert_allclose(pylm.dfbeta(fit), x @ bread * (errors / (1 - hat))[:, None], atol=1e-14)
     scores = x * errors[:, None] @ bread
     assert_allclose(vcovHC(fit, "HC0"), scores.T @ scores, atol=1e-14)

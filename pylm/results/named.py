@@ -13,15 +13,15 @@ import numpy as np
 import pandas as pd
 
 from pylm.errors import DataError
-from pylm.printing.pairing import (
+from pylm.results.pairing import (
     Origin,
     Unlabelled,
     called_from,
     fills_by_position,
     pairs_by_position,
 )
-from pylm.printing.row_numbers import PassesForPlain
-from pylm.printing.small_numbers import KeepsDigits, KeepsDigitsInHtml, plain, plain_class
+from pylm.results.row_numbers import PassesForPlain
+from pylm.results.small_numbers import KeepsDigits, KeepsDigitsInHtml, plain, plain_class
 from pylm.tracebacks import short_tracebacks
 
 _ARITHMETIC = ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor"]

@@ -6,7 +6,7 @@ import pytest
 
 from pylm import anova, augment, coef, glance, lm, summary, tidy, vcov
 from pylm.datasets import mtcars
-from pylm.printing.small_numbers import ResultFrame
+from pylm.results.small_numbers import ResultFrame
 
 FIT = lm("mpg ~ wt + hp", mtcars)
 P_VALUE = "1.119647e-06"  # R's, for wt.

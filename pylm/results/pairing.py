@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from pylm.errors import DataError
-from pylm.printing.row_numbers import RowNumbers, is_default_index
+from pylm.results.row_numbers import RowNumbers, is_default_index
 
 _BOTH_WAYS = (
     "say how to pair them: by label, with y.reindex(x.index) or a method such as x.sub(y), or by"

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 from pandas.io.formats import format as pandas_format
 
-from pylm.printing.markup import NOT_TYPESET
-from pylm.printing.row_numbers import PassesForPlain
+from pylm.results.notebooks import NOT_TYPESET
+from pylm.results.row_numbers import PassesForPlain
 
 _FORMAT: Any = pandas_format  # Its stubs lack the functions that give the settings of `repr`.
 

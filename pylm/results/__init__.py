@@ -1,0 +1,1 @@
+"""The Series, frames and indexes that pylm returns, which pair and count rows as R does."""
