@@ -227,7 +227,7 @@ def _linear_fit(x: object) -> LeastSquaresFit | None:
         return None
     if not isinstance(x, LeastSquaresFit) or x.link is not None:
         refuse("qqPlot", x)
-    if x.df_residual < 2 or not x.scale > 0:
+    if x.df_residual < 2 or not x.residual_scale > 0:
         raise FitError("the fit is exact, or nearly, so it has no studentised residuals")
     return x
 
