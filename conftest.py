@@ -14,7 +14,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from pylm import datasets  # noqa: E402
 from pylm.api._names import homes  # noqa: E402
-from pylm.plots.devices import DEVICES, Device  # noqa: E402
+from pylm.plots.base.devices import DEVICES, Device  # noqa: E402
 from tests.cases import check, user_scope  # noqa: E402
 
 # Some tests go through every model, and a model is known only once its code has loaded.

@@ -1,11 +1,11 @@
 """Pictures of samples and of groups."""
 
-from pylm.plots.barplot import barplot
-from pylm.plots.boxplot import boxplot
-from pylm.plots.hinges import boxplot_stats, fivenum
-from pylm.plots.histogram import hist
-from pylm.plots.interaction import interaction_plot
-from pylm.plots.stripchart import stripchart
+from pylm.plots.charts.barplot import barplot
+from pylm.plots.charts.boxplot import boxplot
+from pylm.plots.charts.hinges import boxplot_stats, fivenum
+from pylm.plots.charts.histogram import hist
+from pylm.plots.charts.interaction import interaction_plot
+from pylm.plots.charts.stripchart import stripchart
 
 __all__ = [
     "barplot",

@@ -18,7 +18,7 @@ from pylm.inference.diagnostics.reset import resettest
 from pylm.inference.diagnostics.serial_correlation import bgtest, dwtest
 from pylm.inference.diagnostics.variance_tests import bptest, ncvTest
 from pylm.inference.diagnostics.vif import vif
-from pylm.plots.box_cox import boxcox
+from pylm.plots.inference.box_cox import boxcox
 
 __all__ = [
     "alias",

@@ -1,13 +1,13 @@
 """What is added to a picture, its settings, and the files that it goes to."""
 
-from pylm.plots.areas import polygon, rect
-from pylm.plots.files import dev_off, graphics_off, jpeg, pdf, png, svg
-from pylm.plots.guides import axis, box, grid, plot_new, plot_window, rug
-from pylm.plots.legends import legend
-from pylm.plots.palettes import adjustcolor, gray, grey, rainbow, rgb
-from pylm.plots.parameters import layout, par
-from pylm.plots.strokes import arrows, segments
-from pylm.plots.writing import mtext, text, title
+from pylm.plots.adding.areas import polygon, rect
+from pylm.plots.adding.guides import axis, box, grid, plot_new, plot_window, rug
+from pylm.plots.adding.legends import legend
+from pylm.plots.adding.strokes import arrows, segments
+from pylm.plots.adding.writing import mtext, text, title
+from pylm.plots.base.files import dev_off, graphics_off, jpeg, pdf, png, svg
+from pylm.plots.base.palettes import adjustcolor, gray, grey, rainbow, rgb
+from pylm.plots.base.parameters import layout, par
 
 __all__ = [
     "adjustcolor",

@@ -1,17 +1,17 @@
 """Plots."""
 
-from pylm.plots.added_variables import avPlot, avPlots
-from pylm.plots.additions import abline, lines, points
-from pylm.plots.columns import matlines, matplot, matpoints
-from pylm.plots.curves import curve
-from pylm.plots.density import density
+from pylm.plots.adding.additions import abline, lines, points
+from pylm.plots.data.columns import matlines, matplot, matpoints
+from pylm.plots.data.curves import curve
+from pylm.plots.data.density import density
+from pylm.plots.data.pairs import pairs, panel_smooth
+from pylm.plots.data.quantiles import qqline, qqnorm
+from pylm.plots.data.smoothing import lowess
+from pylm.plots.data.surfaces import contour, image
+from pylm.plots.fits.added_variables import avPlot, avPlots
+from pylm.plots.fits.quantile_comparison import qqPlot
+from pylm.plots.fits.terms import termplot
 from pylm.plots.generic import plot
-from pylm.plots.pairs import pairs, panel_smooth
-from pylm.plots.quantile_comparison import qqPlot
-from pylm.plots.quantiles import qqline, qqnorm
-from pylm.plots.smoothing import lowess
-from pylm.plots.surfaces import contour, image
-from pylm.plots.terms import termplot
 
 __all__ = [
     "abline",

@@ -16,15 +16,15 @@ from pylm.inference.selection.subset_reports import Subsets
 from pylm.matching import call_matched, other_form
 from pylm.models.aov.tukey import TukeyComparisons
 from pylm.optimizers.result import OptimResult
-from pylm.plots.box_cox import plot_profile
-from pylm.plots.curves import plot_function
-from pylm.plots.density import Density
-from pylm.plots.descent import plot_descent
-from pylm.plots.diagnostics import plot_diagnostics
-from pylm.plots.intervals import plot_hypotheses, plot_means, plot_tukey
-from pylm.plots.replicates import plot_replicates
-from pylm.plots.scatter import plot_data
-from pylm.plots.subsets import plot_subsets
+from pylm.plots.data.curves import plot_function
+from pylm.plots.data.density import Density
+from pylm.plots.data.scatter import plot_data
+from pylm.plots.fits.diagnostics import plot_diagnostics
+from pylm.plots.inference.box_cox import plot_profile
+from pylm.plots.inference.descent import plot_descent
+from pylm.plots.inference.intervals import plot_hypotheses, plot_means, plot_tukey
+from pylm.plots.inference.replicates import plot_replicates
+from pylm.plots.inference.subsets import plot_subsets
 from pylm.printing.report import Report
 from pylm.syntax.formulas import Formula
 

@@ -1,0 +1,1 @@
+"""The canvas: devices, pages, panels, marks and their styles."""

@@ -1,0 +1,1 @@
+"""Histograms, box plots, bars and other pictures of groups."""

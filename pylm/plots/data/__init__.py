@@ -1,0 +1,1 @@
+"""Pictures of variables, functions and surfaces."""

@@ -1,0 +1,151 @@
+"""Normal quantile plots.
+
+References
+----------
+Blom, G. (1958). Statistical Estimates and Transformed Beta Variables. Wiley.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.special import ndtri
+
+from pylm.errors import ArgumentError, DataError
+from pylm.floats import Floats
+from pylm.plots.base.marks import draw, draw_straight
+from pylm.plots.base.options import MARK, PLOT, checked_options, numbers_of
+from pylm.plots.base.pages import Axes, current_panel, new_panels
+from pylm.plots.base.panels import set_up
+from pylm.rlang.public.statistics import quantile
+
+Quantiles = Callable[[Floats], Any]
+
+
+def qqnorm(y: ArrayLike, *, datax: bool = False, plot_it: bool = True, **options: Any) -> Any:
+    """Plot a sample against the quantiles of the normal distribution.
+
+    Parameters
+    ----------
+    y : array_like
+        The sample. Missing values are not drawn.
+    datax : bool, default False
+        Whether the sample goes on the x axis. As in R, `ylab` and `ylim` then move with it.
+    plot_it : bool, default True
+        Whether to draw the plot. If False, the points are returned.
+    **options
+        R's graphical arguments, such as `main`, `col` and `pch`, as for `plot`. `ax` gives
+        matplotlib axes to draw on.
+
+    Returns
+    -------
+    matplotlib.axes.Axes or pandas.DataFrame
+        The axes. With ``plot_it=False``, the columns `x` and `y`, in the order of the sample.
+
+    References
+    ----------
+    Wilk, M. B. and Gnanadesikan, R. (1968). Probability plotting methods for the analysis of
+    data. Biometrika 55, 1-17.
+
+    Examples
+    --------
+    >>> qqnorm(mtcars["mpg"]).get_title()
+    'Normal Q-Q Plot'
+    """
+    sample = _sample(y)
+    theoretical = theoretical_quantiles(sample, ndtri)
+    points = (sample, theoretical) if datax else (theoretical, sample)
+    if not plot_it:
+        return pd.DataFrame({"x": points[0], "y": points[1]})
+    labels = {"xlab": "Theoretical Quantiles", "ylab": "Sample Quantiles"}
+    style = {"main": "Normal Q-Q Plot", **labels} | checked_options(
+        "qqnorm", options, *PLOT, "type"
+    )
+    if datax:
+        # As in R, 'ylab' and 'ylim' go with the sample.
+        swap = {"xlab": "ylab", "ylab": "xlab", "ylim": "xlim", "xlim": "ylim"}
+        style = {swap.get(name, name): value for name, value in style.items()}
+    with new_panels(1, style.get("ax")) as (ax,):
+        draw(ax, *set_up(ax, *points, style), style)
+    return ax
+
+
+def qqline(
+    y: ArrayLike,
+    datax: bool = False,
+    distribution: Quantiles = ndtri,
+    probs: ArrayLike = (0.25, 0.75),
+    qtype: int = 7,
+    **options: Any,
+) -> Axes:
+    """Add to a quantile plot the line through two quantiles, by default the quartiles.
+
+    Parameters
+    ----------
+    y : array_like
+        The sample. Missing values are ignored.
+    datax : bool, default False
+        Whether the sample is on the x axis.
+    distribution : callable, optional
+        The quantile function of the theoretical distribution. The default is the standard normal's.
+    probs : array_like, default (0.25, 0.75)
+        The two probabilities whose quantiles the line passes through.
+    qtype : int, default 7
+        The `type` of sample quantile, as for `quantile`.
+    **options
+        The line's `col`, `lty` and `lwd`. `ax` gives matplotlib axes to draw on.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> ax = qqnorm(mtcars["mpg"])
+    >>> qqline(mtcars["mpg"], col=2) is ax
+    True
+    """
+    style = checked_options("qqline", options, *MARK)
+    probabilities = numbers_of("probs", probs)
+    if len(probabilities) != 2 or not 0 < probabilities.min() < probabilities.max() < 1:
+        raise ArgumentError("'probs' must be two different numbers between 0 and 1")
+    intercept, slope = quantile_line(_sample(y), distribution, probabilities, qtype)
+    with current_panel("qqline", style.get("ax")) as ax:
+        if not datax:
+            draw_straight(ax, intercept, slope, style)
+        else:
+            ends = np.array(ax.get_ylim())
+            draw(ax, intercept + slope * ends, ends, style | {"type": "l"})
+    return ax
+
+
+def theoretical_quantiles(sample: Floats, distribution: Quantiles) -> Floats:
+    """The theoretical quantile for each value, at R's ``ppoints``. NaN stays NaN."""
+    count = np.count_nonzero(~np.isnan(sample))
+    shift = 3 / 8 if count <= 10 else 1 / 2
+    quantiles = np.full(len(sample), np.nan)
+    probabilities = (np.arange(1, count + 1) - shift) / (count + 1 - 2 * shift)
+    quantiles[np.argsort(sample, kind="stable")[:count]] = distribution(probabilities)
+    return quantiles
+
+
+def quantile_line(
+    sample: Floats, distribution: Quantiles, probs: ArrayLike = (0.25, 0.75), qtype: int = 7
+) -> tuple[float, float]:
+    """The intercept and slope of the line through two quantiles."""
+    x = np.asarray(distribution(np.asarray(probs)))
+    y = quantile(sample, probs, na_rm=True, names=False, type=qtype)
+    slope = (y[1] - y[0]) / (x[1] - x[0])
+    return y[0] - slope * x[0], slope
+
+
+def _sample(y: object) -> Floats:
+    sample = numbers_of("y", y)
+    if np.isnan(sample).all():
+        raise DataError("'y' has only missing values")
+    return sample

@@ -1,0 +1,1 @@
+"""The diagnostic pictures of a fit."""

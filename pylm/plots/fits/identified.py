@@ -1,0 +1,85 @@
+"""What car's plots share: their layout, a grid behind the points, and labels on unusual ones."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from pylm.arguments import checked_flag, checked_positive, checked_settings, checked_whole
+from pylm.errors import ArgumentError
+from pylm.floats import Floats
+from pylm.plots.base.colours import colours_of
+from pylm.plots.base.marks import LINE_WIDTH, draw_label
+from pylm.plots.base.options import is_absent, numbers_of
+from pylm.plots.base.pages import Axes, new_figure, new_panels
+from pylm.printing.labels import label_texts
+from pylm.results.row_numbers import as_row_numbers, is_numbered
+from pylm.rlang.values.kinds import Codes
+
+_INCHES, _MOST_ROWS = 4.0, 10
+
+
+class Labeller(NamedTuple):
+    """How to label points, each of which has a name in `labels`."""
+
+    labels: pd.Index[Any]
+    n: int
+    cex: float
+    col: tuple[float, ...]
+
+    @classmethod
+    def of(cls, id: object, index: pd.Index[Any]) -> Labeller:
+        """Read car's argument `id`, which is True, False or a dict."""
+        if not isinstance(id, Mapping):
+            id = {} if checked_flag("id", id) else {"n": 0}
+        given = checked_settings("id", id, ("n", "labels", "cex", "col"))
+        if "labels" in given:
+            if len(labels := np.ravel(given["labels"])) != len(index):
+                raise ArgumentError(f"'id' has {len(labels)} labels for {len(index)} points")
+            index = pd.Index(labels, name="labels")
+        return cls(
+            as_row_numbers(index) if is_numbered(index) else index,
+            checked_whole("n", given.get("n", 2)),
+            checked_positive("cex", given.get("cex", 1)),
+            tuple(colours_of("col", given.get("col", 1))[0]),
+        )
+
+    def largest(self, values: Floats) -> Codes:
+        """The places of the `n` values that are largest in size, from the largest down."""
+        return pd.Series(np.abs(values)).dropna().nlargest(self.n).index.to_numpy()
+
+    def names(self, rows: Codes) -> list[str]:
+        picked = self.labels[rows]
+        return label_texts(pd.Index(picked.to_numpy() + 1) if is_numbered(self.labels) else picked)
+
+    def draw(self, ax: Axes, x: Floats, y: Floats, rows: Codes) -> None:
+        middle = np.mean(ax.get_xlim())
+        for row, name in zip(rows, self.names(rows), strict=True):
+            side = "left" if x[row] > middle else "right"
+            draw_label(ax, name, (x[row], y[row]), side, self.cex, color=self.col, in_layout=False)
+
+
+def draw_grid(ax: Axes) -> None:
+    colour = tuple(colours_of("col", "lightgray")[0])
+    ax.set_axisbelow(True)
+    ax.grid(True, color=colour, linestyle="solid", linewidth=LINE_WIDTH)
+
+
+@contextmanager
+def laid_out(layout: object, count: int, ax: object) -> Iterator[list[Axes]]:
+    """Give `count` panels, on a page of their own if `layout` has its rows and columns."""
+    if is_absent(layout) or ax is not None:
+        with new_panels(count, ax) as panels:
+            yield panels
+        return
+    if len(shape := numbers_of("layout", layout)) != 2:
+        raise ArgumentError("'layout' must be two numbers, of rows and of columns")
+    rows, columns = (checked_whole("layout", each, 1, _MOST_ROWS) for each in shape)
+    if rows * columns < count:
+        raise ArgumentError(f"'layout' has room for {rows * columns} of the {count} panels")
+    with new_figure((_INCHES * columns, _INCHES * rows)) as figure:
+        yield [figure.add_subplot(rows, columns, place + 1) for place in range(count)]

@@ -1,0 +1,1 @@
+"""Pictures of intervals, replicates, searches and profiles."""
