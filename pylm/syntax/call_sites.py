@@ -7,6 +7,7 @@ import weakref
 from dataclasses import dataclass, field
 from itertools import islice, takewhile
 from types import CodeType, FrameType, FunctionType
+from typing import Any
 
 from pylm.matching import signature_of
 from pylm.syntax.bytecode import Span, rebuild_call, span_of
@@ -91,14 +92,19 @@ def running_source(frame: FrameType) -> str:
     code = frame.f_code
     (first, start), (last, end) = running_span(frame)
     linecache.checkcache(code.co_filename)
+    source = source_lines(code, frame.f_globals)
     # Columns count the bytes of UTF-8.
-    lines = [
-        line.encode(errors="replace")
-        for line in linecache.getlines(code.co_filename, frame.f_globals)[first - 1 : last]
-    ]
+    lines = [line.encode(errors="replace") for line in source[first - 1 : last]]
     if lines:
         lines[-1] = lines[-1][:end]
     return b"".join(lines)[start:].decode(errors="replace")
+
+
+def source_lines(code: CodeType, module: dict[str, Any] | None = None) -> list[str]:
+    """The lines of the file or the input that `code` comes from, if Python has kept them."""
+    # The newest Pythons keep what is typed at the prompt under its code, and not under a file name.
+    typed_lines: Any = getattr(linecache, "_getlines_from_code", lambda code: [])
+    return linecache.getlines(code.co_filename, module) or list(typed_lines(code))
 
 
 def _rebuilt_text(frame: FrameType) -> str:

@@ -9,7 +9,6 @@ names that function. Only at a prompt that keeps no source is this read from byt
 import ast
 import contextlib
 import inspect
-import linecache
 import re
 import sys
 from collections.abc import Iterator
@@ -18,7 +17,7 @@ from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 from pylm.syntax.bytecode import Place, Span, assigned_name, compiled_loops, names_read, span_of
-from pylm.syntax.call_sites import running_source, running_span
+from pylm.syntax.call_sites import running_source, running_span, source_lines
 
 _COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
 
@@ -96,7 +95,7 @@ def _is_named(inner: CodeType, call: FrameType, frame: FrameType) -> bool:
 
 def _assigned_to(inner: CodeType, outer: CodeType) -> str:
     """The variable to which a lambda or a generator expression is assigned, or ""."""
-    if not (line := linecache.getline(inner.co_filename, inner.co_firstlineno)):
+    if not (line := "".join(source_lines(inner)[inner.co_firstlineno - 1 :][:1])):
         return assigned_name(inner, outer)
     found = re.match(
         r"\s*(\w+)\s*=\s*" + ("lambda" if inner.co_name == "<lambda>" else r"\("), line
@@ -127,7 +126,7 @@ def _loops(code: CodeType, name: str, place: Place) -> list[Span]:
 @lru_cache(maxsize=256)
 def _all_loops(filename: str, code: CodeType) -> list[tuple[str, Span]]:
     """The variables of comprehensions, each with the place of its comprehension."""
-    if source := "".join(linecache.getlines(filename)):
+    if source := "".join(source_lines(code)):
         with contextlib.suppress(SyntaxError, ValueError):
             return _written_loops(source)
     return compiled_loops(code)

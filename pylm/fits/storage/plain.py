@@ -109,7 +109,8 @@ def to_plain(root: object) -> Any:
         key: object = id(thing)
         if type(thing) is np.ndarray:
             # A column of the data and the variable that views it are stored once.
-            kind = thing.dtype, str(thing.dtype.metadata)
+            # Only numbers carry marks, and NumPy 2.0 fails to read those of a later one's dates.
+            kind = thing.dtype, thing.dtype.kind in "if" and str(thing.dtype.metadata)
             key = thing.ctypes.data, thing.shape, thing.strides, kind
         if key not in seen:
             parts = _parts(thing)

@@ -154,7 +154,9 @@ def _spanning_levels(first: Integers, second: Integers, first_rows: Integers) ->
     size = start + second.max() + 1
     ends = first[order].astype(np.intp), second[order] + start
     ranks = np.unique(ends[0] * size + ends[1], return_index=True)[1]
-    graph = csr_array((ranks + 1, (ends[0][ranks], ends[1][ranks])), (size, size))
+    # Older SciPy spans only graphs with 32-bit indices.
+    edges = ends[0][ranks].astype(np.int32), ends[1][ranks].astype(np.int32)
+    graph = csr_array((ranks + 1, edges), (size, size))
     return np.asarray(order[minimum_spanning_tree(graph).data.astype(np.intp) - 1])
 
 
