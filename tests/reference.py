@@ -27,7 +27,7 @@ HEAD = """\
 
 These are all the names that `from pylm import *` gives, and so all that pylm has of each R package.
 `help(name)` has the arguments, the result and an example. The estimators for
-[scikit-learn](scikit-learn.md) and the [data sets](datasets.md) have modules of their own.
+[scikit-learn](scikit-learn.md) and the [data sets](data.md#data-sets) have modules of their own.
 
 <!-- Written by `python -m tests.reference`, from the docstrings. -->
 """

@@ -32,7 +32,7 @@ def test_types_levels_and_row_names():
 
 
 def test_the_manual_credits_every_set():
-    page = (Path(__file__).parents[2] / "docs" / "datasets.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "data.md").read_text("utf-8")
     for name, schema in datasets._SCHEMAS.items():
         rows, columns = getattr(datasets, name).shape
         assert f"| `{name}` | {rows} × {columns} | {schema['title']} | {schema['source']} |" in page
