@@ -18,13 +18,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from pylm.api import coef, glm, lm, model_frame, model_matrix, multinom, predict
+from pylm.api import coef, glm, lm, model_frame, model_matrix, multinom, polr, predict
+from pylm.arguments import checked_flag
 from pylm.errors import ArgumentError, DataError, MissingLibrary
 from pylm.fits.fit import Fit
 from pylm.floats import Floats
 from pylm.syntax.formulas import Formula, formula_text
 from pylm.syntax.parser import parse
-from pylm.syntax.terms import from_sides, sides
+from pylm.syntax.terms import Terms, from_sides, sides, variable_names
 from pylm.syntax.tree import Name
 
 try:
@@ -39,6 +40,19 @@ __all__ = ["FormulaClassifier", "FormulaRegressor", "FormulaTransformer"]
 
 # The column that holds y where the formula gives it no name.
 _RESPONSE = "(y)"
+
+
+def _names_read(terms: Terms) -> set[str]:
+    """The names in the terms and offsets, less those that a formula mentions only to remove."""
+    variables = [terms.variables[place] for place in (*terms.predictors, *terms.offsets)]
+    names = {name for each in variables for name in variable_names(each)}
+    return names.union(*(_names_read(part) for _, part in terms.parts))
+
+
+def _column_of(y: Any, data: pd.DataFrame) -> Any:
+    """The name of `y`, if it was taken from `data` and is still there."""
+    is_column = isinstance(y, pd.Series) and y.name in data and y.equals(data[y.name])
+    return y.name if is_column else None
 
 
 class _FormulaEstimator(BaseEstimator):
@@ -73,19 +87,32 @@ class _FormulaEstimator(BaseEstimator):
             )
         return _RESPONSE if left is None else left.name
 
-    def _response(self, data: pd.DataFrame, y: Any) -> Any:
-        if y is None and self._response_name() not in data:
-            raise ArgumentError("fit() needs y, or a formula whose response is a column of X")
-        return data[self._response_name()] if y is None else y
-
-    def _fit(self, model: Callable[..., Fit], data: pd.DataFrame, y: Any, **options: Any) -> Fit:
-        if len(y) != len(data):
-            raise DataError(f"X has {len(data)} rows, but y has {len(y)}")
+    def _fit(
+        self,
+        model: Callable[..., Fit],
+        data: pd.DataFrame,
+        response: Any,
+        y: Any,
+        options: Mapping[str, object],
+    ) -> Fit:
+        """Fit `response`, which is the user's `y` in the form that `model` needs."""
+        if len(response) != len(data):
+            raise DataError(f"X has {len(data)} rows, but y has {len(response)}")
         name, right = self._response_name(), sides(parse(formula_text(self.formula)))[1]
         formula = Formula(from_sides(Name(name), right))
-        data = data.assign(**{name: y})
         # The caller is scikit-learn, whose variables must not stand in for missing columns.
-        return model(formula, data=data, scope=self.scope or {}, **options)
+        fit = model(
+            formula, data=data.assign(**{name: response}), scope=self.scope or {}, **options
+        )
+        # The formula of nls() is arithmetic, so it has no terms.
+        read = variable_names(right) if fit.function == "nls" else _names_read(fit.terms)
+        if leaks := set(read) & {name, _column_of(y, data)}:
+            leak = min(leaks)
+            raise DataError(
+                f"the terms use '{leak}', which is y itself; to leave it out of '.', name it on the"
+                f' left, as in "{leak} ~ ."'
+            )
+        return fit
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -103,10 +130,19 @@ class _FormulaModel(_FormulaEstimator):
     ) -> None:
         self.formula, self.model, self.options, self.scope = formula, model, options, scope
 
+    def _response(self, data: pd.DataFrame, y: Any) -> Any:
+        if y is None and self._response_name() not in data:
+            raise ArgumentError("fit() needs y, or a formula whose response is a column of X")
+        return data[self._response_name()] if y is None else y
+
     def _options(self, sample_weight: ArrayLike | None) -> dict[str, Any]:
         if self.model is not None and not callable(self.model):
             raise ArgumentError(f"'model' must be a function such as glm, not {self.model!r}")
+        if not isinstance(self.options, Mapping | None):
+            raise ArgumentError(f"'options' must be a dict, not {type(self.options).__name__}")
         options = dict(self.options or {})
+        if taken := options.keys() & {"formula", "data", "scope"}:
+            raise ArgumentError(f"'options' cannot hold '{min(taken)}', which the estimator passes")
         if sample_weight is not None:
             if "weights" in options:
                 raise ArgumentError("give 'sample_weight' or the option 'weights', not both")
@@ -145,7 +181,10 @@ class FormulaRegressor(RegressorMixin, _FormulaModel):
         """Fit to the complete rows of `X`. `y` is by default the column on the formula's left."""
         data, options = self._rows(X, is_training=True), self._options(sample_weight)
         response = column_or_1d(self._response(data, y), dtype=np.float64, warn=True)
-        self.fit_ = self._fit(self.model or lm, data, response, **options)
+        fit = self._fit(self.model or lm, data, response, y, options)
+        if len(fit.members) > 1:
+            raise ArgumentError(f"a regressor needs one fit, but this gave {len(fit.members)}")
+        self.fit_ = fit
         return self
 
     def predict(self, X: Any) -> Floats:
@@ -164,7 +203,7 @@ class FormulaClassifier(ClassifierMixin, _FormulaModel):
         As for `FormulaRegressor`.
     model : callable, optional
         `glm`, `multinom`, `polr` or `knn`. The default is a binomial `glm` for two classes, and
-        `multinom` for more. `polr` takes the order of the classes from a categorical `y`.
+        `multinom` for more. `polr` needs a `y` with an order: categorical, or numbers.
     options : dict, optional
         Its other arguments, such as ``{"family": binomial(link="probit")}``.
     scope : dict, optional
@@ -194,14 +233,20 @@ class FormulaClassifier(ClassifierMixin, _FormulaModel):
         check_classification_targets(np.asarray(classes.dropna()))
         levels = np.asarray(classes.categories)
         model = self.model or (glm if len(levels) == 2 else multinom)
+        if model is polr and not is_factor and levels.dtype.kind not in "biuf":
+            raise DataError(
+                "polr() needs the order of the classes; give y as pd.Categorical(y, [...])"
+            )
         if model is glm:
             options.setdefault("family", "binomial")
         if len(levels) < 2 or (model is glm and len(levels) > 2):
             raise DataError(f"this model cannot be fitted to {len(levels)} class(es)")
-        self.fit_ = self._fit(model, data, classes, **options)
-        if model_frame(self.fit_).iloc[:, 0].nunique() < len(levels):
-            raise DataError("a class of y has no complete row in X")
-        self._order = np.argsort(levels)
+        fit = self._fit(model, data, classes, y, options)
+        rows = model_frame(fit)
+        counted = rows[rows["(weights)"] > 0] if "(weights)" in rows else rows
+        if counted.iloc[:, 0].nunique() < len(levels):
+            raise DataError("a class of y has no complete row in X, or none with any weight")
+        self.fit_, self._order = fit, np.argsort(levels)
         self.classes_ = levels[self._order]
         return self
 
@@ -209,10 +254,10 @@ class FormulaClassifier(ClassifierMixin, _FormulaModel):
         """The probability of each of `classes_` for each row of `X`; NaN if it is incomplete."""
         data = self._rows(X)
         kind = "response" if self.fit_.function == "glm" else "prob"
-        chances = np.asarray(predict(self.fit_, data, type=kind), np.float64).reshape(len(data), -1)
-        if chances.shape[1] == 1:
-            chances = np.hstack([1 - chances, chances])
-        return chances[:, self._order]
+        chances = np.asarray(predict(self.fit_, data, type=kind), np.float64)
+        if chances.size == len(data) and len(self.classes_) == 2:
+            chances = np.column_stack([1 - chances, chances])
+        return chances.reshape(len(data), len(self.classes_))[:, self._order]
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The most probable class for each row of `X`. An incomplete row is refused."""
@@ -259,10 +304,16 @@ class FormulaTransformer(TransformerMixin, _FormulaEstimator):
         self.contrasts, self.scope = contrasts, scope
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn levels, knots and the like from `X`. `y` is not read."""
+        """Learn levels, knots and the like from `X`. Nothing is learned from `y`."""
         data = self._rows(X, is_training=True)
         # A fit to zeros holds all that the terms have learned, and pickles in a lasting format.
-        self._learned = self._fit(lm, data, np.zeros(len(data)), contrasts=self.contrasts)
+        learned = self._fit(lm, data, np.zeros(len(data)), y, {"contrasts": self.contrasts})
+        if learned.terms.offsets:
+            raise ArgumentError(
+                "a design matrix has no place for offset(), so the next step would not see it;"
+                " use FormulaRegressor or FormulaClassifier"
+            )
+        self._learned = learned
         return self
 
     def transform(self, X: Any) -> Floats:
@@ -275,4 +326,5 @@ class FormulaTransformer(TransformerMixin, _FormulaEstimator):
         """The names of the design's columns, which do not depend on `input_features`."""
         check_is_fitted(self)
         names = coef(self._learned).index
-        return np.array([n for n in names if self.include_intercept or n != "(Intercept)"], object)
+        has_ones = checked_flag("include_intercept", self.include_intercept)
+        return np.array([name for name in names if has_ones or name != "(Intercept)"], object)

@@ -16,7 +16,7 @@ from sklearn.model_selection import GridSearchCV, KFold, cross_val_predict, cros
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
-from pylm import PylmError, glm, glm_nb, knn, nls, polr, rlm, rq
+from pylm import PylmError, PylmWarning, glm, glm_nb, ivreg, knn, nls, polr, rlm, rq
 from pylm.datasets import airquality, iris, mtcars, warpbreaks
 from pylm.sklearn import FormulaClassifier, FormulaRegressor, FormulaTransformer
 
@@ -162,11 +162,56 @@ def test_an_estimator_clones_and_pickles(estimator, method):
         (FormulaRegressor("~ wt + Y"), Y, "'Y' not found"),
         (FormulaRegressor("~ wt", "glm"), Y, "must be a function"),
         (FormulaClassifier("~ wt", glm), mtcars["gear"], "3 class"),
+        (
+            FormulaClassifier("~ wt", polr),
+            ["low", "mid", "high", "low"] * 8,
+            "order of the classes",
+        ),
+        (FormulaRegressor("~ wt", rq, {"tau": [0.3, 0.7]}), Y, "needs one fit"),
+        (FormulaRegressor("~ wt", options=3), Y, "must be a dict"),
+        (FormulaRegressor("~ wt", options={"data": mtcars}), Y, "cannot hold 'data'"),
+        (FormulaTransformer("~ wt + offset(hp)"), Y, "no place for offset"),
     ],
 )
 def test_what_would_mislead_is_refused(model, y, message):
     with pytest.raises(PylmError, match=message):
         model.fit(X, y)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        FormulaRegressor("~ ."),
+        FormulaRegressor("mpg ~ wt + I(mpg > 20)"),
+        FormulaRegressor("mpg ~ wt + offset(mpg)"),
+        FormulaRegressor("~ wt | mpg", ivreg),
+        FormulaRegressor("~ a + b * log(mpg)", nls, {"start": {"a": 0, "b": 1}}),
+        FormulaRegressor("mpg ~ a + b * log(mpg) + wt", nls, {"start": {"a": 0, "b": 1}}),
+        FormulaTransformer("~ ."),
+        FormulaTransformer("mpg ~ wt + mpg:hp"),
+    ],
+)
+def test_the_response_cannot_predict_itself(model):
+    with pytest.raises(PylmError, match="'mpg', which is y itself"):
+        model.fit(mtcars, Y)
+
+
+def test_the_response_may_be_removed_from_the_dot():
+    model = FormulaRegressor("~ . - mpg").fit(X.assign(mpg=Y), Y)
+    assert_allclose(model.predict(mtcars), LinearRegression().fit(X, Y).predict(X))
+
+
+def test_a_class_without_weight_is_refused():
+    with pytest.warns(PylmWarning), pytest.raises(PylmError, match="none with any weight"):
+        FormulaClassifier("gear ~ wt").fit(mtcars, sample_weight=(mtcars["gear"] != 4) * 1.0)
+
+
+@pytest.mark.parametrize(("response", "classes"), [("am", 2), ("gear", 3)])
+@pytest.mark.parametrize("rows", [0, 1, 2, 3])
+def test_probabilities_have_a_row_for_each_row(response, classes, rows):
+    model = FormulaClassifier(f"{response} ~ wt").fit(mtcars)
+    assert model.predict_proba(X[:rows]).shape == (rows, classes)
+    assert_allclose(model.predict_proba(X[:rows]), model.predict_proba(X)[:rows])
 
 
 def test_a_fit_opens_from_a_memory_map(tmp_path):
