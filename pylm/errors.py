@@ -13,8 +13,8 @@ from weakref import WeakKeyDictionary
 _held: ContextVar[list[str] | None] = ContextVar("held warnings", default=None)
 # Python shows a warning once for each line of a module, and at its prompt every input is line 1.
 _shown: WeakKeyDictionary[CodeType, dict[Any, Any]] = WeakKeyDictionary()
-# What tells the names of a series apart, as in x1, dose_a and groupB.
-_TAGS = re.compile(r"\d|(?<=[._])[^\W_]$|(?<=[a-z])[A-Z]$")
+# What tells the names of a series apart, as in x1, dose_a, groupB and vcovHC.
+_TAGS = re.compile(r"\d|(?<=[._])[^\W_]$|(?<=[a-z])[A-Z]+$")
 
 
 class PylmError(Exception):

@@ -6,39 +6,68 @@ from types import FrameType
 
 from pylm.errors import FieldError, PylmError, user_frame
 
-# The functions that a user may try as methods or fields of a fit.
-VERBS = (
-    "AIC Anova BIC TukeyHSD anova augment coef coeftest confint cooks_distance deviance drop1 "
-    "fitted glance hatvalues logLik model_matrix nobs plot resid residuals rstandard rstudent "
-    "sigma simulate step summary tidy update vcov vif"
+# Kinds of fit, as `Fit.stored_as` names them. "several" is one call's fits to many responses or
+# quantiles.
+_LINEAR = {"lm", "aov"}
+_GENERALISED = {"glm", "glm_nb"}
+_CLASSICAL = _LINEAR | _GENERALISED
+_CATEGORICAL = {"polr", "multinom"}
+_WITH_LIKELIHOOD = _CLASSICAL | _CATEGORICAL | {"nls", "rq", "rlm", "feols", "fepois"}
+_WITH_ERRORS = _WITH_LIKELIHOOD | {"ivreg"}
+_WITH_ROWS = _WITH_ERRORS | {"theil_sen", "knn", "several"}
+_SAMPLES = {"mle", "fitdistr"}
+_WITH_ESTIMATES = _WITH_ROWS - {"knn"} | _SAMPLES | {"aovlist"}
+
+
+def _verbs(verbs: str, kinds: set[str]) -> list[tuple[str, str, set[str]]]:
+    return [(verb, f"{verb}(fit)", kinds) for verb in verbs.split()]
+
+
+#: Guesses at a fit's attributes, from R's verbs, statsmodels and scikit-learn; pylm's spelling; and
+#: the kinds of fit for which that is right. The first row that suits is used.
+SPELLINGS = (
+    *_verbs("coef summary tidy", _WITH_ESTIMATES),
+    *_verbs("glance", _WITH_ESTIMATES - {"aovlist"}),
+    *_verbs("coeftest confint vcov", _WITH_ERRORS | _SAMPLES),
+    *_verbs("AIC BIC logLik", _WITH_LIKELIHOOD | _SAMPLES),
+    *_verbs("fitted update", _WITH_ROWS),
+    *_verbs("resid residuals", _WITH_ROWS - {"polr"}),
+    *_verbs("Anova model_matrix", _WITH_ERRORS - {"nls"}),
+    *_verbs("augment", _WITH_ERRORS),
+    *_verbs("deviance", _WITH_ERRORS - {"rq"}),
+    *_verbs("sigma", _WITH_ERRORS - _CATEGORICAL - {"rq"}),
+    *_verbs("drop1 step", _CLASSICAL | _CATEGORICAL),
+    *_verbs("anova cooks_distance hatvalues plot rstandard rstudent simulate vif", _CLASSICAL),
+    *_verbs("TukeyHSD", {"aov"}),
+    ("aic", "AIC(fit)", _WITH_LIKELIHOOD | _SAMPLES),
+    ("bic", "BIC(fit)", _WITH_LIKELIHOOD | _SAMPLES),
+    ("llf", "logLik(fit)", _WITH_LIKELIHOOD | _SAMPLES),
+    ("params coef_", "coef(fit)", _WITH_ESTIMATES),
+    ("intercept_", 'coef(fit)["(Intercept)"]', _CLASSICAL | {"rq", "rlm", "ivreg", "theil_sen"}),
+    ("conf_int", "confint(fit)", _WITH_ERRORS | _SAMPLES | {"theil_sen"}),
+    ("cov_params", "vcov(fit)", _WITH_ERRORS | _SAMPLES),
+    ("bse tvalues pvalues", "coeftest(fit)", {"aov", "polr", "rlm", "fitdistr"}),
+    ("bse", 'tidy(fit)["std.error"]', _WITH_ERRORS | _SAMPLES),
+    ("tvalues", 'tidy(fit)["statistic"]', _WITH_ERRORS | _SAMPLES | {"several", "aovlist"}),
+    ("pvalues", 'tidy(fit)["p.value"]', _WITH_ERRORS | _SAMPLES | {"several", "aovlist"}),
+    ("fittedvalues", "fitted(fit)", _WITH_ROWS),
+    # The other libraries predict means, where R's default is the scale of the link.
+    ("predict predict_proba", 'predict(fit, newdata, type="response")', _GENERALISED),
+    ("predict", "predict(fit, newdata)", _WITH_ROWS),
+    ("predict_proba", 'predict(fit, newdata, type="probs")', _CATEGORICAL),
+    ("get_prediction", 'predict(fit, newdata, interval="confidence")', _LINEAR),
+    ("get_influence", "influence_measures(fit)", _CLASSICAL),
+    ("get_robustcov_results", 'summary(fit, vcov="HC1")', _WITH_ERRORS - {"aov", "rq"}),
+    ("fvalue", "summary(fit).fstatistic", {"lm"}),
+    ("rsquared r_squared", "summary(fit).r_squared", {"lm", "ivreg"}),
+    ("rsquared r_squared", 'glance(fit)["r.squared"]', {"aov", "feols"}),
+    ("rsquared_adj", "summary(fit).adj_r_squared", {"lm", "ivreg"}),
+    ("rsquared_adj", 'glance(fit)["adj.r.squared"]', {"feols"}),
+    ("scale", "sigma(fit) ** 2", _LINEAR | {"nls", "feols", "ivreg"}),
+    ("scale", "summary(fit).dispersion", _GENERALISED),
+    ("ssr", "deviance(fit)", _LINEAR | {"nls", "feols", "ivreg"}),
 )
-#: How pylm spells each attribute of a fit that those libraries have.
-SPELLINGS = {verb: f"{verb}(fit)" for verb in VERBS.split()} | {
-    "aic": "AIC(fit)",
-    "bic": "BIC(fit)",
-    "bse": 'coef(summary(fit))["Std. Error"]',
-    "coef_": "coef(fit)",
-    "conf_int": "confint(fit)",
-    "cov_params": "vcov(fit)",
-    "fittedvalues": "fitted(fit)",
-    "fvalue": "summary(fit).fstatistic",
-    "get_influence": "influence_measures(fit)",
-    "get_prediction": 'predict(fit, newdata, interval="confidence")',
-    "get_robustcov_results": 'summary(fit, vcov="HC1")',
-    "intercept_": 'coef(fit)["(Intercept)"]',
-    "llf": "logLik(fit)",
-    "params": "coef(fit)",
-    "predict": "predict(fit, newdata)",
-    "predict_proba": 'predict(fit, newdata, type="response")',
-    "pvalues": 'tidy(fit)["p.value"]',
-    "r_squared": "summary(fit).r_squared",
-    "rsquared": "summary(fit).r_squared",
-    "rsquared_adj": "summary(fit).adj_r_squared",
-    "scale": "sigma(fit) ** 2",
-    "ssr": "deviance(fit)",
-    "tvalues": 'tidy(fit)["statistic"]',
-}
-#: How pylm spells each of their functions.
+#: How pylm spells the functions of other libraries.
 FUNCTIONS = {
     "ols": "lm(formula, data)",
     "wls": "lm(formula, data, weights=w)",
@@ -47,6 +76,10 @@ FUNCTIONS = {
     "logisticregression": "glm(formula, binomial, data)",
     "probit": 'glm(formula, binomial(link="probit"), data)',
     "mnlogit": "multinom(formula, data)",
+    "lrm": "glm(formula, binomial, data)",
+    "clm": "polr(formula, data)",
+    "plm": 'feols("y ~ x | unit", data)',
+    "felm": 'feols("y ~ x | unit", data)',
     "quantreg": "rq(formula, tau, data)",
     "anova_lm": "anova(fit)",
     "dmatrix": "model_matrix(formula, data)",
@@ -57,7 +90,11 @@ FUNCTIONS = {
 }
 #: What pylm leaves out: the topic, R's functions for it, and where Python has it.
 OTHER_LIBRARIES = (
-    ("mixed models", "lmer glmer nlmer lme nlme glmmTMB ranef", "statsmodels (mixedlm) or bambi"),
+    (
+        "mixed models",
+        "lmer glmer nlmer lme nlme lmm glmm glmmTMB ranef",
+        "statsmodels (mixedlm) or bambi",
+    ),
     ("generalised least squares and GEE", "gls geeglm gee", "statsmodels (gls, gee)"),
     ("additive models", "gam bam gamm s te ti lo smooth.spline", "pyGAM or statsmodels (GLMGam)"),
     ("loess", "loess", "scikit-misc (skmisc.loess)"),
@@ -87,13 +124,14 @@ def left_to(name: str) -> str:
     return ""
 
 
-def advice_for_fit(name: str, is_called: bool) -> str:
-    """What to write in place of ``fit.name``, or nothing if that is no known guess."""
+def advice_for_fit(kind: str, name: str, is_called: bool) -> str:
+    """What to write in place of ``fit.name``, or nothing if this kind of fit has no such thing."""
     if name == "fit" and is_called:
         return "the model is fitted already, so leave out .fit()"
-    if name not in SPELLINGS:
-        return ""
-    return f"a fit has no {'method' if is_called else 'field'} '{name}'; write {SPELLINGS[name]}"
+    for guesses, spelling, kinds in SPELLINGS:
+        if kind in kinds and name in guesses.split():
+            return f"a fit has no {'method' if is_called else 'field'} '{name}'; write {spelling}"
+    return ""
 
 
 def is_calling(frame: FrameType) -> bool:

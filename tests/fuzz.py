@@ -1,4 +1,4 @@
-"""Spoil one argument of each docstring example: ``python -m tests.fuzz [NAME ...]`` tries all ways.
+"""Spoil the arguments of each docstring example: ``python -m tests.fuzz [NAME ...]`` tries all.
 
 A call may succeed or raise a `PylmError`. Anything else is a fault.
 """
@@ -8,6 +8,7 @@ import contextlib
 import doctest
 import inspect
 import io
+import random
 import re
 import sys
 import tempfile
@@ -15,6 +16,8 @@ import traceback
 import warnings
 from functools import cache
 from keyword import iskeyword
+
+import pandas as pd
 
 import pylm
 from pylm import PylmError, datasets
@@ -28,20 +31,58 @@ BAD_VALUES = """
     np.ones((2,2)) np.ones((2,2,2)) pd.DataFrame() pd.Series([]) iris iris.Species pd.NA
     pd.Timestamp(0) LINEAR LOGIT CURVE ORDINAL SUMMARY TEST
 """
-RESULTS = """
-LINEAR = lm("mpg ~ wt", mtcars)
-LOGIT = glm("am ~ wt", binomial, mtcars)
-CURVE = nls("mpg ~ a + b / wt", mtcars, start={"a": 1, "b": 10})
-ORDINAL = polr("factor(gear) ~ wt", mtcars)
-SUMMARY = summary(LINEAR)
-TEST = t_test(mtcars.mpg)
-"""
+# Every kind of fit and result, each of which is tried as the first argument.
+RESULTS = {
+    "LINEAR": 'lm("mpg ~ wt", mtcars)',
+    "LOGIT": 'glm("am ~ wt", binomial, mtcars)',
+    "CURVE": 'nls("mpg ~ a + b / wt", mtcars, start={"a": 1, "b": 10})',
+    "ORDINAL": 'polr("factor(gear) ~ wt", mtcars)',
+    "SUMMARY": "summary(LINEAR)",
+    "TEST": "t_test(mtcars.mpg)",
+    "EMPTY": 'lm("mpg ~ 0", mtcars)',
+    "ALIASED": 'lm("mpg ~ wt + I(2 * wt)", mtcars)',
+    "SATURATED": 'lm("mpg ~ wt", mtcars.head(2))',
+    "RESPONSES": 'lm("cbind(mpg, hp) ~ wt", mtcars)',
+    "STRATA": 'aov("yield ~ N + Error(block)", npk)',
+    "COUNTS": 'glm_nb("breaks ~ wool", warpbreaks)',
+    "NOMINAL": 'multinom("factor(gear) ~ wt", mtcars)',
+    "MEDIAN": 'rq("mpg ~ wt", data=mtcars)',
+    "QUANTILES": 'rq("mpg ~ wt", [0.3, 0.7], mtcars)',
+    "ROBUST": 'rlm("mpg ~ wt", mtcars)',
+    "SLOPES": 'theil_sen("mpg ~ wt", mtcars)',
+    "NEIGHBOURS": 'knn("mpg ~ wt", mtcars)',
+    "PANEL": 'feols("mpg ~ wt | cyl", mtcars)',
+    "PANEL_COUNTS": 'fepois("carb ~ wt | cyl", mtcars)',
+    "INSTRUMENTED": 'ivreg("mpg ~ wt | hp", data=mtcars)',
+    "SAMPLE": 'fitdistr(mtcars.mpg, "normal")',
+    "SUBSETS": 'regsubsets("mpg ~ wt + hp", mtcars)',
+    "TABLE": "anova(LINEAR)",
+    "MEANS": 'emmeans(COUNTS, "wool")',
+}
+# Each stands in for a frame `d` of the example.
+ODD_FRAMES = (
+    "{d}.iloc[:0]",
+    "{d}.iloc[:1]",
+    "pd.concat([{d}, {d}], axis=1)",
+    "pd.concat([{d}, {d}])",
+    "pd.concat([{d}, {d}], keys=['a', 'b'])",
+    "pd.concat([{d}], keys=['a'], axis=1)",
+    "{d}.set_axis(range({d}.shape[1]), axis=1)",
+    "{d}.join({d}.set_axis(range({d}.shape[1]), axis=1))",
+    "{d}.mask({d}.notna())",
+    "{d}.convert_dtypes().mask({d}.notna())",
+    "{d}.astype(object)",
+    "{d}.astype(object).map(lambda cell: [cell])",
+    "{d}.astype(dict.fromkeys({d}.select_dtypes('number'), complex))",
+    "{d}.astype(dict.fromkeys({d}.select_dtypes('number'), 'timedelta64[ns]'))",
+)
 
 
 @cache
 def _shared_scope():
     scope = user_scope(" ".join(datasets.__all__))
-    exec(RESULTS, scope)
+    for name, text in RESULTS.items():
+        scope[name] = eval(text, scope)
     return scope
 
 
@@ -56,7 +97,10 @@ def contained():
         warnings.catch_warnings(action="ignore"),
         pylm.options(pylm.options()),
     ):
-        yield
+        try:
+            yield
+        finally:
+            pylm.graphics_off()
 
 
 def spoilt_calls(name):
@@ -68,7 +112,7 @@ def spoilt_calls(name):
         nodes = ast.walk(ast.parse(example.source))
         calls += [n for n in nodes if isinstance(n, ast.Call) and ast.unparse(n.func) == name]
     calls = [call for call in calls if _runs(call, scope)][:2] or [_plain_call(function)]
-    texts = [text for call in calls for text in _spoilt(call, function)]
+    texts = [text for call in calls for text in _spoilt(call, function, scope)]
     return scope, list(dict.fromkeys(texts))
 
 
@@ -84,16 +128,21 @@ def _plain_call(function):
     return ast.parse(f"{function.__name__}(LINEAR)", mode="eval").body
 
 
-def _spoilt(call, function):
-    unnamed = [ast.unparse(each) for each in call.args]
-    named = {each.arg: ast.unparse(each) for each in call.keywords}
-    for value in BAD_VALUES.split():
-        for place in range(len(unnamed)):
-            arguments = [*unnamed[:place], value, *unnamed[place + 1 :], *named.values()]
-            yield f"{function.__name__}({', '.join(arguments)})"
-        for keyword in _keywords(function, len(unnamed)):
-            arguments = [*unnamed, *(named | {keyword: f"{keyword}={value}"}).values()]
-            yield f"{function.__name__}({', '.join(arguments)})"
+def _spoilt(call, function, scope):
+    """Each argument spoilt alone, and a seeded sample of pairs."""
+    given = {place: ast.unparse(each) for place, each in enumerate(call.args)}
+    given |= {each.arg: ast.unparse(each.value) for each in call.keywords if each.arg}
+    keys = [*range(len(call.args)), *_keywords(function, len(call.args))]
+    changes = [{key: value} for key in keys for value in BAD_VALUES.split()]
+    pick = random.Random(function.__name__).choice
+    changes += [pick(changes) | pick(changes) for _ in range(len(changes) // 5)]
+    changes += [{0: result} for result in RESULTS if call.args]
+    frames = {key: text for key, text in given.items() if type(scope.get(text)) is pd.DataFrame}
+    changes += [{key: odd.format(d=text)} for key, text in frames.items() for odd in ODD_FRAMES]
+    for change in changes:
+        pairs = (given | change).items()
+        arguments = [text if isinstance(key, int) else f"{key}={text}" for key, text in pairs]
+        yield f"{function.__name__}({', '.join(arguments)})"
 
 
 def _keywords(function, taken):

@@ -37,6 +37,8 @@ def test_a_slip_of_typing_is_mended(typed, meant):
         ("lag", "log"),
         ("s", "ns"),
         ("glmer", "glm"),
+        ("vcovHAC", "vcovHC"),
+        ("vcovPL", "vcovCL"),
     ],
 )
 def test_a_name_that_would_change_the_model_is_not_offered(typed, other):

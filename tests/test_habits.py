@@ -8,7 +8,8 @@ import pytest
 import pylm
 from pylm import PylmError, glm, lm, polr
 from pylm.datasets import mtcars
-from pylm.habits import SPELLINGS, VERBS, left_to
+from pylm.habits import SPELLINGS, left_to
+from tests import fuzz
 from tests.cases import run_script
 
 FIT = 'fit = lm("mpg ~ wt", mtcars)\n'
@@ -20,6 +21,8 @@ FIT = 'fit = lm("mpg ~ wt", mtcars)\n'
         ("fit.summary()", "no method 'summary'; write summary(fit)"),
         ("fit.predict(mtcars)", "write predict(fit, newdata)"),
         ("fit.pvalues", "no field 'pvalues'; write tidy(fit)[\"p.value\"]"),
+        ('glm("am ~ wt", binomial, mtcars).predict(mtcars)', 'newdata, type="response")'),
+        ('glm("am ~ wt", binomial, mtcars).scale', "write summary(fit).dispersion"),
         ("fit.coef()", "write coef(fit)"),
         ("fit.aic", "write AIC(fit)"),
         ('lm("mpg ~ wt", mtcars).fit()', "leave out .fit()"),
@@ -38,16 +41,35 @@ def test_a_wrong_guess_ends_with_the_right_way(guess, advice):
     assert traceback.format_exception(caught.value)[-1].rstrip().endswith(advice)
 
 
-@pytest.mark.parametrize("spelling", sorted(set(SPELLINGS.values())))
-def test_each_advised_spelling_runs(spelling):
-    setting = 'fit = aov("len ~ supp + factor(dose)", ToothGrowth); newdata = ToothGrowth\n'
-    if "summary(fit" in spelling:
-        setting = setting.replace("aov", "lm")
-    assert run_script(f"{setting}result = {spelling}")[0]["result"] is not None
+FITS = [
+    'lm("mpg ~ wt + hp", mtcars)',
+    'aov("mpg ~ factor(cyl) + factor(am)", mtcars)',
+    'glm("am ~ wt + drat", binomial, mtcars)',
+    'glm_nb("hp ~ wt + drat", mtcars)',
+    'polr("factor(gear) ~ wt + hp", mtcars)',
+    'manova("cbind(mpg, hp) ~ wt", mtcars)',
+    "mle(lambda m=0.0: ((mtcars.mpg - m) ** 2).sum() / 2)",
+    *(
+        fuzz.RESULTS[name]
+        for name in (
+            *("CURVE", "RESPONSES", "STRATA", "NOMINAL", "MEDIAN", "QUANTILES", "ROBUST", "SLOPES"),
+            *("NEIGHBOURS", "PANEL", "PANEL_COUNTS", "INSTRUMENTED", "SAMPLE"),
+        )
+    ),
+]
 
 
-def test_the_verbs_are_public():
-    assert set(VERBS.split()) <= set(pylm.__all__)
+@pytest.mark.parametrize("call", FITS)
+def test_each_advised_spelling_runs_on_the_fit_that_gave_it(call):
+    scope, spellings = run_script(f"fit = {call}; newdata = mtcars")[0], set()
+    for guess in " ".join(guesses for guesses, *_ in SPELLINGS).split():
+        with pytest.raises((PylmError, TypeError)) as caught:
+            eval(f"fit.{guess}()", scope)
+        spellings.update(str(caught.value).split("; write ")[1:])
+    assert "summary(fit)" in spellings or call.startswith("knn")
+    with fuzz.contained():
+        for spelling in spellings:
+            eval(spelling, scope)
 
 
 def test_fields_that_r_has_or_abbreviates_come_before_advice():

@@ -79,7 +79,7 @@ class Fit(Record):
 
     def _abbreviated(self, name: str) -> Any:
         is_called = is_calling(user_frame()[0])
-        advice = advice_for_fit(name, is_called)
+        advice = advice_for_fit(getattr(type(self), "stored_as", "several"), name, is_called)
         if advice and (is_called or not any(each.startswith(name) for each in dir(self))):
             raise FieldError(advice)
         return super()._abbreviated(name)
