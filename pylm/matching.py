@@ -21,7 +21,8 @@ _SUBJECT = ("object", "x", "model", "mod", "fit")
 class Signature(NamedTuple):
     """A function's parameters. `rest` and `further` are its ``*`` and ``**`` ones, or "".
 
-    `unnamed` counts the required ones that Python takes only by position.
+    `unnamed` counts the required ones that Python takes only by position. `aliases` gives the
+    parameter for each name that `also_called` added.
     """
 
     names: tuple[str, ...]
@@ -30,13 +31,15 @@ class Signature(NamedTuple):
     rest: str
     further: str
     unnamed: int
+    aliases: Mapping[str, str] = {}
 
     def match(self, count: int, keywords: Iterable[str]) -> tuple[list[str], dict[str, str]]:
         """The parameters for `count` unnamed arguments, and for each keyword that has one."""
         free = {_plain(name): name for name in self.names}
         # A ``**options`` has more of pylm's own. Any other holds the user's names, as in c(a=1).
         abbreviates = self.further in ("", "options")
-        found = {key: free.pop(_plain(key)) for key in keywords if _plain(key) in free}
+        meant = {key: _plain(self.aliases.get(key, key)) for key in keywords}
+        found = {key: free.pop(name) for key, name in meant.items() if name in free}
         for key in (key for key in keywords if key not in found and abbreviates):
             starts = _started_by(key, free)
             if not count and key in _SUBJECT and self.names[0] in _SUBJECT:
@@ -53,8 +56,7 @@ class Signature(NamedTuple):
 
 
 def _plain(name: str) -> str:
-    # fixest calls the formula "fml".
-    return "formula" if name == "fml" else name.replace(".", "_").rstrip("_")
+    return name.replace(".", "_").rstrip("_")
 
 
 def _started_by(key: str, names: Iterable[str]) -> list[str]:
@@ -76,7 +78,18 @@ def signature_of(function: Callable[..., object]) -> Signature:
         starred.get(inspect.Parameter.VAR_POSITIONAL, ""),
         starred.get(inspect.Parameter.VAR_KEYWORD, ""),
         sum(each.kind is each.POSITIONAL_ONLY and each.default is each.empty for each in named),
+        getattr(inspect.unwrap(function), "aliases", {}),
     )
+
+
+def also_called(**aliases: str) -> Callable[[F], F]:
+    """Give parameters further names, as in ``also_called(fml="formula")``."""
+
+    def mark(function: F) -> F:
+        vars(function)["aliases"] = aliases
+        return function
+
+    return mark
 
 
 def call_matched(
@@ -131,7 +144,7 @@ def _rearranged(
     named = dict(zip(places, arguments, strict=False))
     named |= {name: keywords[key] for key, name in matches.items()}
     further = {key: value for key, value in keywords.items() if key not in matches}
-    for key in further:
+    for key in (signature.aliases.get(key, key) for key in further):
         if not signature.further or _plain(key) in map(_plain, signature.names):
             raise ArgumentError(_unmatched(called, key, signature.names))
     if (rest := arguments[len(places) :]) and not signature.rest:

@@ -36,3 +36,12 @@ def test_no_argument_vanishes_from_a_call_that_cannot_be_read():
     settings = {"singular_ok": True, "fam": pylm.binomial}
     call = glm("am ~ wt", mtcars, **settings).call.text
     assert call == "glm(formula = am ~ wt, family = binomial, data = mtcars, singular.ok = TRUE)"
+
+
+def test_an_alias_belongs_to_the_functions_that_declare_it():
+    fit = pylm.feols(mtcars, fml="mpg ~ wt")
+    assert list(pylm.coef(pylm.update(fit, fml=". ~ hp")).index) == ["(Intercept)", "hp"]
+    with pytest.raises(PylmError, match="given 'formula' twice"):
+        pylm.feols(formula="mpg ~ wt", fml="mpg ~ hp", data=mtcars)
+    with pytest.raises(PylmError, match="no argument 'fml'"):
+        pylm.lm(fml="mpg ~ wt", data=mtcars)

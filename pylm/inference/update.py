@@ -16,7 +16,7 @@ from pylm.fits.fit import Fit
 from pylm.fits.front_end import checked_scope
 from pylm.fits.origin import Context
 from pylm.fits.request import Request
-from pylm.matching import full_names, signature_of
+from pylm.matching import also_called, full_names, signature_of
 from pylm.rlang.environment import Environment
 from pylm.rlang.scopes import Scope
 from pylm.rlang.sources import check_variables_unchanged, sources_of
@@ -35,6 +35,7 @@ F = TypeVar("F", bound=Fit)
 def update(fit: F, formula: str | Formula | None = ..., **options: Any) -> F: ...
 @overload
 def update(fit: str | Formula, formula: str | Formula) -> Formula: ...
+@also_called(fml="formula")
 def update(fit: Any, formula: str | Formula | None = None, **options: Any) -> Any:
     """Fit a model again, with a changed formula or other changed arguments.
 

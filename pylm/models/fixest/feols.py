@@ -21,6 +21,7 @@ from pylm.inference.likelihood import LogLikelihood, minus_two_log_likelihood
 from pylm.linalg.absorption import Absorption
 from pylm.linalg.triangle import regress
 from pylm.linalg.two_stage import Test, TwoStage
+from pylm.matching import also_called
 from pylm.models.fixest.columns import Columns
 from pylm.models.fixest.model import AbsorbedFit
 from pylm.models.fixest.problem import Problem, listed
@@ -32,6 +33,7 @@ from pylm.printing.text import pad_all
 from pylm.syntax.formulas import Formula
 
 
+@also_called(fml="formula")
 def feols(
     formula: str | Formula,
     data: object = None,

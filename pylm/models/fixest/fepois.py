@@ -20,6 +20,7 @@ from pylm.floats import Floats
 from pylm.inference.likelihood import BIC, LogLikelihood
 from pylm.linalg.absorption import Absorption
 from pylm.linalg.panels import multiply
+from pylm.matching import also_called
 from pylm.models.fixest.model import AbsorbedFit
 from pylm.models.fixest.problem import Problem
 from pylm.models.fixest.report import statistics_text
@@ -29,6 +30,7 @@ from pylm.printing.labels import named_vector
 from pylm.syntax.formulas import Formula
 
 
+@also_called(fml="formula")
 def fepois(
     formula: str | Formula,
     data: object = None,
