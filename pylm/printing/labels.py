@@ -12,7 +12,7 @@ from pandas.api.internals import create_dataframe_from_blocks  # type: ignore[im
 from pandas.api.types import is_scalar
 
 from pylm.printing.numbers import number_text
-from pylm.results.named import NamedMatrix, NamedVector, new_result
+from pylm.results.named import NamedMatrix, new_result, new_vector
 from pylm.results.row_numbers import is_default_index, is_numbered
 
 Labels: TypeAlias = "Sequence[str] | pd.Index[Any] | None"
@@ -25,7 +25,7 @@ def named_vector(values: ArrayLike, names: Labels) -> "pd.Series[Any]":
     """R's named vector. It takes over `values` without a copy."""
     array = values if isinstance(values, ExtensionArray) else np.asarray(values)
     index = _index(names, len(array))
-    return new_result(pd.Series(array, index=index, copy=False), NamedVector, index)
+    return new_vector(array, index)
 
 
 def matrix_frame(values: ArrayLike, rows: Labels, columns: Labels) -> pd.DataFrame:

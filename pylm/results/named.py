@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
+from pandas.core.internals import SingleBlockManager  # type: ignore[import-not-found]
 
 from pylm.errors import DataError
 from pylm.results.pairing import (
@@ -21,7 +22,13 @@ from pylm.results.pairing import (
     pairs_by_position,
 )
 from pylm.results.row_numbers import PassesForPlain
-from pylm.results.small_numbers import KeepsDigits, KeepsDigitsInHtml, plain, plain_class
+from pylm.results.small_numbers import (
+    KeepsDigits,
+    KeepsDigitsInHtml,
+    from_manager,
+    plain,
+    plain_class,
+)
 from pylm.tracebacks import short_tracebacks
 
 _ARITHMETIC = ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor"]
@@ -125,6 +132,16 @@ def new_result(made: Any, kind: type[Result], *axes: pd.Index[Any]) -> Result:
     object.__setattr__(made, "__class__", kind)
     made.__dict__["_first_axes"] = axes
     return cast(Result, made)
+
+
+def new_vector(values: Any, index: pd.Index[Any]) -> NamedVector:
+    """A result that holds the array `values` itself."""
+    if type(values) is np.ndarray and values.dtype.kind in "fib" and values.shape == index.shape:
+        # Numbers need none of the constructor's inference, which takes most of a small verb's time.
+        made = from_manager(pd.Series, SingleBlockManager.from_array(values, index), [index])
+    else:
+        made = pd.Series(values, index=index, copy=False)
+    return new_result(made, NamedVector, index)
 
 
 def in_step(vector: Any, other: Any) -> Any:

@@ -26,10 +26,10 @@ class KeepsDigits:
         return type(self)
 
     def _constructor_from_mgr(self: Any, mgr: Any, axes: Any) -> Any:
-        return _built(type(self), mgr, axes)
+        return from_manager(type(self), mgr, axes)
 
     def _constructor_sliced_from_mgr(self: Any, mgr: Any, axes: Any) -> Any:
-        return _built(self._constructor_sliced, mgr, axes)
+        return from_manager(self._constructor_sliced, mgr, axes)
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         return copy.copy, (plain(self),)
@@ -95,8 +95,8 @@ def plain(result: Any) -> Any:
     return plain_class(result)(result).__finalize__(result)
 
 
-def _built(kind: Any, mgr: Any, axes: Any) -> Any:
-    """pandas would build a subclass twice."""
+def from_manager(kind: Any, mgr: Any, axes: Any) -> Any:
+    """A Series or frame around pandas' block manager. pandas would build a subclass twice."""
     made = kind._from_mgr(mgr, axes)
     if made.ndim == 1:
         made.__dict__["_name"] = None

@@ -46,6 +46,7 @@ from pylm.inference.selection.single_terms import caller_scope, ready_to_refit
 from pylm.printing.model_path import ModelPath
 from pylm.printing.numbers import format_number, r_round
 from pylm.printing.text import join_lines
+from pylm.results.small_numbers import result_frame
 from pylm.syntax.calls import with_arguments
 from pylm.syntax.deparse import deparse_lines
 
@@ -314,7 +315,7 @@ def _headline(word: str, reached: Standing, model: Candidate) -> str:
 def _path_table(changes: Sequence[str], path: Sequence[Standing], criterion: str) -> pd.DataFrame:
     df, deviance, values = zip(*path, strict=True)
     change = np.abs(decreases(deviance))
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             "Step": changes,
             "Df": 0.0 - decreases(df),
@@ -324,3 +325,4 @@ def _path_table(changes: Sequence[str], path: Sequence[Standing], criterion: str
             criterion: values,
         }
     )
+    return result_frame(table)
