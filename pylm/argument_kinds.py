@@ -87,6 +87,8 @@ def _fault_in(value: object, kinds: list[str], error: Exception) -> str:
             np.shape(value)
             return ""
         return "has parts of different lengths"
+    if str(error) == f"'{type(value).__name__}' object is not callable":
+        return f"must be a function, not {_described(value)}"
     if callable(value) and str(error).startswith(f"{getattr(value, '__qualname__', '')}() "):
         return f"is a function with the wrong parameters: {error}"
     return ""

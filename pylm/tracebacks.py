@@ -19,11 +19,11 @@ _NOT_THE_USERS = sys.stdlib_module_names | {
 
 def users_frames(error: BaseException) -> list[tuple[FrameType, int]]:
     """The frames of the user's own functions that `error` has passed through, with their lines."""
-    return [
-        (frame, line)
-        for frame, line in walk_tb(error.__traceback__)
-        if str(frame.f_globals.get("__name__")).partition(".")[0] not in _NOT_THE_USERS
-    ]
+    return [(frame, line) for frame, line in walk_tb(error.__traceback__) if _is_users(frame)]
+
+
+def _is_users(frame: FrameType) -> bool:
+    return str(frame.f_globals.get("__name__")).partition(".")[0] not in _NOT_THE_USERS
 
 
 def shorten_traceback(error: BaseException) -> None:
@@ -37,8 +37,15 @@ def shorten_traceback(error: BaseException) -> None:
     for frame, line in reversed(users_frames(error)):
         kept = TracebackType(kept, frame, frame.f_lasti, line)
     error.__traceback__ = kept
-    cause = error.__cause__ or error.__context__
-    if cause is not None and not users_frames(cause):
+    if (cause := error.__cause__ or error.__context__) is None:
+        return
+    # A cause is shown from where it enters the user's function, or not at all.
+    start = cause.__traceback__
+    while start and not _is_users(start.tb_frame):
+        start = start.tb_next
+    if start:
+        cause.__traceback__ = start
+    else:
         error.__cause__ = None
 
 

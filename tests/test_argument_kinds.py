@@ -20,6 +20,8 @@ FIT = 'fit = lm("mpg ~ wt", mtcars)\n'
         ("dpois(10**400, 2)", "in dpois(), 'x' is too large"),
         ("dpois([10**400], 2)", "'x' is too large"),
         ("rnorm(1e15)", "memory"),
+        ("simulate(fit, 10**20)", "'nsim' must be a whole number from 1 to"),
+        ('lm("mpg ~ wt", df)', "sets df to the F density"),
     ],
 )
 def test_the_message_names_the_argument_at_fault(call, message):
@@ -48,6 +50,7 @@ def trusting():
         ({"count": "a"}, "'count' must be one whole number, not 'a'"),
         ({"label": [4]}, "'label' must be one string, not an object of type list"),
         ({"values": [[1, 2], [3]]}, "'values' has parts of different lengths"),
+        ({"fn": 1j}, "'fn' must be a function, not an object of type complex"),
         ({"fn": lambda: 0}, "'fn' is a function with the wrong parameters"),
     ],
 )

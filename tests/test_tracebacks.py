@@ -45,6 +45,19 @@ def test_a_slip_inside_the_users_function_shows_both_of_their_lines():
     assert functions_in(caught.value)[1:] == ["objective"]
 
 
+@pytest.mark.parametrize(
+    "call", [lambda f: optim([1, 1], f), lambda f: lm("mpg ~ f(wt)", mtcars, scope={"f": f})]
+)
+def test_a_cause_in_the_users_function_is_shown_once_and_starts_there(call):
+    def faulty(x):
+        return 1 / 0
+
+    with pytest.raises(PylmError) as caught:
+        call(faulty)
+    assert functions_in(caught.value.__cause__) == ["faulty"]
+    assert "".join(traceback.format_exception(caught.value)).count("in faulty") == 1
+
+
 @pytest.mark.parametrize("kind", [TypeError, KeyError, MemoryError])
 def test_the_users_own_error_keeps_its_type_and_traceback(kind):
     def helper():

@@ -93,6 +93,9 @@ class Evaluator:
         try:
             return repeat_without_raising(lambda: self._function(self._argument_at(point)), error)
         except Exception as again:
+            # A traceback would otherwise show the one fault twice.
+            if again.__context__ is error:
+                again.__context__ = None
             if not is_float_error(again):
                 raise
             # The operators of Python's own floats cannot be wrapped, so the value is unknown.

@@ -61,7 +61,8 @@ def simulate(fit: Fit, nsim: int = 1, seed: int | None = None) -> pd.DataFrame:
     1 -11.4840606   4.273244
     2   0.9748986 -11.262173
     """
-    names = [f"sim_{number}" for number in range(1, checked_whole("nsim", nsim, 1) + 1)]
+    count = checked_whole("nsim", nsim, 1, 2**31 - 1)
+    names = [f"sim_{number}" for number in range(1, count + 1)]
     with nullcontext() if seed is None else current().restored():
         if seed is not None:
             set_seed(seed)

@@ -317,6 +317,8 @@ def as_table(data: Any, argument: str = "data") -> Table:
     hint = "; call .collect() on it" if type(data).__name__ == "LazyFrame" else ""
     if isinstance(data, pd.Series):
         hint = "; for one row of a frame, write d.iloc[[i]]"
+    elif callable(data) and getattr(data, "__name__", "") == "df":
+        hint = "; `from pylm import *` sets df to the F density, so assign your frame after it"
     raise ArgumentError(
         f"'{argument}' must be a data frame or a dict of columns, not {type(data).__name__}{hint}"
     )
