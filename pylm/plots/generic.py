@@ -94,13 +94,13 @@ def plot(x: object, y: object = None, type: str | None = None, **options: Any) -
         - `log`: "x", "y" or "xy", for logarithmic axes.
         - `las`: tick labels along their axis (0), horizontal (1), across their axis (2) or vertical
           (3).
-        - `asp`: the length of a unit of y over that of a unit of x.
+        - `asp`: the length of a unit of y over that of a unit of x. One axis is widened to fit.
         - `bty`: the box around the panel, "o", "l", "7", "c", "u" or "n".
         - `xaxt`, `yaxt`: "n" leaves out the ticks of an axis.
         - `xaxs`, `yaxs`: "i" leaves out the 4% that is added at each end of an axis.
         - `axes`, `frame_plot`, `ann`: False leaves out the axes, the box, or the titles and labels.
         - `add`: True draws on the current panel, and leaves its limits alone.
-        - `panel_first`: a function that draws behind the data, once the axes are set up.
+        - `panel_first`, `panel_last`: functions that draw behind the data, and in front of them.
         - The other settings of `par`, such as `mgp` and `col_main`, for this plot alone.
         - `ax`: matplotlib axes to draw on, one for each panel. By default, panels take the next
           cells of the page that ``par(mfrow=...)`` or `layout` has divided, or else a new page.
@@ -121,7 +121,7 @@ def plot(x: object, y: object = None, type: str | None = None, **options: Any) -
         - ``qqline=True``: whether to add a line to the Q-Q plot.
         - ``cook_levels=(0.5, 1)``, ``cook_col=8``, ``cook_lty=2``: the contours of Cook's distance
           in plot 5, and their colour and line type.
-        - `ask`: has no effect.
+        - `ask`, `panel`: have no effect.
 
         Other results take these:
 

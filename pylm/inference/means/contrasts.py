@@ -149,31 +149,7 @@ def contrast(
 
 
 def pairs(x: Any, *arguments: Any, **options: Any) -> Any:
-    """Compare every pair of marginal means.
-
-    Parameters
-    ----------
-    x : result of `emmeans`, `emtrends` or `contrast`
-        The estimates to compare.
-    *arguments, **options
-        ``reverse=False``, whether to take the earlier from the later; and the arguments of
-        `contrast`, such as `by`, `simple` and `adjust`. The default adjustment is Tukey's.
-
-    Returns
-    -------
-    MeansTable
-        The differences, or under ``type="response"`` the ratios or odds ratios, with their tests.
-
-    Examples
-    --------
-    >>> pairs(emmeans(lm("weight ~ group", data=PlantGrowth), "group"))
-     contrast    estimate    SE df t.ratio p.value
-     ctrl - trt1    0.371 0.279 27   1.331  0.3909
-     ctrl - trt2   -0.494 0.279 27  -1.772  0.1980
-     trt1 - trt2   -0.865 0.279 27  -3.103  0.0120
-    <BLANKLINE>
-    P value adjustment: tukey method for comparing a family of 3 estimates
-    """
+    """Compare every pair of marginal means, for the public `pairs`."""
     general = _pairs_of_means if isinstance(x, MeansTable | MeansList) else None
     return dispatch("pairs", general, x, *arguments, **options)
 

@@ -69,6 +69,10 @@ class MeansTable(FrameReport):
         """The linear functions of the coefficients, in rows."""
         return matrix_frame(self._source.estimates.functions.copy(), None, None)
 
+    def layout_columns(self) -> tuple[str, list[str]]:
+        """The name of the column of estimates, and the names of those that divide the rows."""
+        return self._heading, self._by
+
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         return format_means(self, self._heading, self._by, self.notes, digits)
 

@@ -161,9 +161,18 @@ class HypothesisTable(FrameReport):
         estimates, sigma, t, p = (named_vector(v.copy(), names) for v in table._numbers.values())
         return SimultaneousTests(estimates, sigma, t, p, table._adjustment)
 
+    def with_intervals(self) -> HypothesisTable:
+        """This table if it has intervals, or else one that has them at 95%."""
+        return self if self._level else self.own_confint(None, 0.95)
+
+    def level_text(self) -> str:
+        """How a table that has intervals describes their level."""
+        scope = "family-wise " * self._is_family_wise
+        return f"{number_text(100 * (self._level or 0))}% {scope}confidence level"
+
     @property
     def confint(self) -> pd.DataFrame:
-        table = self if self._level else self.own_confint(None, 0.95)
+        table = self.with_intervals()
         values = np.column_stack([*table._numbers.values()])
         return matrix_frame(values, self._estimated.hypotheses.names, list(table._numbers))
 
@@ -240,8 +249,7 @@ class HypothesisTable(FrameReport):
         elif self._level:
             title = "Simultaneous Confidence Intervals"
             fit += f"Quantile = {number_text(float(r_round(self.calpha or 0, digits)))}\n"
-            scope = "family-wise " * self._is_family_wise
-            fit += f"{number_text(100 * self._level)}% {scope}confidence level\n \n\n"
+            fit += f"{self.level_text()}\n \n\n"
             cells = np.reshape(format_numbers(values, digits, nsmall=digits), values.shape)
             body = layout_matrix(cells, rows, list(self.columns))
         else:

@@ -13,7 +13,15 @@ from pylm.floats import Floats
 from pylm.plots.base.devices import line_height, setting
 from pylm.plots.base.lettering import text_style, texts_of
 from pylm.plots.base.marks import draw_rug, line_style
-from pylm.plots.base.options import MARK, checked_options, is_absent, number_of, present, sides_of
+from pylm.plots.base.options import (
+    MARK,
+    checked_options,
+    is_absent,
+    number_of,
+    present,
+    sides_of,
+    within_reach,
+)
 from pylm.plots.base.pages import Axes, Axis, current_panel, new_panels, panel_over_current, pyplot
 from pylm.plots.base.panels import draw_box, positions, set_up, span_ticks, style_ticks
 from pylm.plots.base.parameters import Settings, Unprinted
@@ -99,9 +107,9 @@ def axis(
         if not is_absent(pos):
             crossing = across.get_transform().transform(positions(across, "pos", pos)[:1])
             low, high = across.get_transform().transform(across.get_view_interval())
-            added.set_location(number_of("pos", (crossing - low) / (high - low)))
+            added.set_location(within_reach(number_of("pos", (crossing - low) / (high - low))))
         elif not is_absent(line):
-            edge.set_position(("outward", number_of("line", line) * line_height()))
+            edge.set_position(("outward", within_reach(number_of("line", line)) * line_height()))
         added.apply_aspect()
         shown = np.isfinite(places)
         use_ticks(own, GivenTicks(places[shown], np.array(names, dtype=object)[shown].tolist()))

@@ -21,6 +21,7 @@ from pylm.plots.base.options import (
     numbers_of,
     present,
     sizes_of,
+    within_reach,
 )
 from pylm.plots.base.pages import Axes, current_panel
 from pylm.plots.base.panels import positions
@@ -145,7 +146,7 @@ def legend(
         None if fill is None and density is None else checked_options("legend", square, *square),
         line if "lty" in line or "lwd" in line else None,
         PointStyle.of(point | {"pch": pch}) if present(pch=pch) else None,
-        _LETTER * sizes_of("seg_len", {"seg_len": seg_len})[0],
+        _LETTER * within_reach(sizes_of("seg_len", {}, seg_len)[0]),
     )
     lettering = options | present(cex=cex, col=text_col, font=text_font)
     styles = text_styles(lettering)
@@ -173,8 +174,8 @@ def legend(
             borderpad=0.55,
             columnspacing=1,
             handlelength=keys.width,
-            handletextpad=0.6 * number_of("x_intersp", x_intersp) * bool(keys.width),
-            labelspacing=1.2 * number_of("y_intersp", y_intersp) - 0.95,
+            handletextpad=0.6 * within_reach(number_of("x_intersp", x_intersp)) * bool(keys.width),
+            labelspacing=1.2 * within_reach(number_of("y_intersp", y_intersp)) - 0.95,
             **_place(ax, x, y, (xjust, yjust), inset),
         )
         for k, (text, label) in enumerate(zip(made.get_texts(), labels, strict=True)):
@@ -233,7 +234,9 @@ def _place(ax: Axes, x: object, y: object, just: tuple[float, float], inset: obj
     at: Any
     if isinstance(x, str):
         just, transform = _PLACES[match_choice("x", x, tuple(_PLACES))], ax.transAxes
-        at = just + (1 - 2 * np.array(just)) * np.resize(numbers_of("inset", inset), 2)
+        at = just + (1 - 2 * np.array(just)) * np.resize(
+            within_reach(numbers_of("inset", inset)), 2
+        )
     elif y is None:
         raise ArgumentError("legend() needs a keyword such as \"topright\", or 'x' and 'y'")
     else:

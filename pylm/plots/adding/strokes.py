@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from pylm.errors import ArgumentError, warn
 from pylm.floats import Floats
 from pylm.plots.base.marks import draw_strokes, line_styles
-from pylm.plots.base.options import MARK, checked_options, number_of, sizes_of
+from pylm.plots.base.options import MARK, checked_options, number_of, sizes_of, within_reach
 from pylm.plots.base.pages import Axes, current_panel
 from pylm.plots.base.panels import corners
 
@@ -97,7 +97,7 @@ def arrows(
     style = checked_options("arrows", {"col": col, "lty": lty, "lwd": lwd} | options, *MARK)
     from pylm.plots.base.artists import ArrowHeads
 
-    head = sizes_of("length", {"length": length})[0], number_of("angle", angle)
+    head = within_reach(sizes_of("length", {}, length)[0]), number_of("angle", angle)
     if (heads := number_of("code", code)) not in range(4):
         raise ArgumentError(f"'code' must be 0, 1, 2 or 3, not {code!r}")
     with current_panel("arrows", style.get("ax")) as ax:

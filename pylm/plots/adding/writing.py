@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from pylm.errors import ArgumentError, LimitError
 from pylm.floats import Floats, recycled
-from pylm.plots.base.devices import device, line_height, setting
+from pylm.plots.base.devices import MOST_TIMES, device, line_height, setting
 from pylm.plots.base.lettering import alignment, text_of, text_style, text_styles, texts_of
 from pylm.plots.base.marks import layer, panel_positions
 from pylm.plots.base.options import (
@@ -21,6 +21,7 @@ from pylm.plots.base.options import (
     numbers_of,
     present,
     sides_of,
+    within_reach,
 )
 from pylm.plots.base.pages import Axes, current_panel, inner_region
 from pylm.plots.base.panels import coordinates, corners, margin_lines, positions, set_titles
@@ -95,7 +96,7 @@ def text(
             points = np.column_stack([coordinates(ax.xaxis, across), coordinates(ax.yaxis, up)])
         else:
             points = corners(ax, x=x, y=y)
-        _write_labels(ax, points, adj, number_of("offset", offset), style)
+        _write_labels(ax, points, adj, within_reach(number_of("offset", offset)), style)
     return ax
 
 
@@ -199,13 +200,10 @@ def title(
     'mph'
     """
     style = checked_options("title", options, "ax")
-    titles, is_outer = (
-        present(main=main, sub=sub, xlab=xlab, ylab=ylab),
-        outer,
-    )
+    titles = present(main=main, sub=sub, xlab=xlab, ylab=ylab)
     label_line, adj = margin_lines(style)[0], number_of("adj", setting("adj", style))
     usual = {
-        "main": (3, "main", device().settings["oma"][2] / 2 - 0.5 if is_outer else 1.5),
+        "main": (3, "main", device().settings["oma"][2] / 2 - 0.5 if outer else 1.5),
         "sub": (1, "sub", label_line + 1),
         "xlab": (1, "lab", label_line),
         "ylab": (2, "lab", label_line),
@@ -215,11 +213,11 @@ def title(
         for name, label in titles.items():
             side, _, distance = usual[name]
             is_taken = name == "main" and ax.title.get_gid() == "caption"
-            if is_absent(line) and not is_outer and not is_taken:
+            if is_absent(line) and not outer and not is_taken:
                 set_titles(ax, style | {name: label})
             else:
                 distance = distance if is_absent(line) else number_of("line", line)
-                _write_in_margin(ax, text_of(label), side, is_outer, 0, looks[name], distance, adj)
+                _write_in_margin(ax, text_of(label), side, outer, 0, looks[name], distance, adj)
     return ax
 
 
@@ -230,7 +228,7 @@ def _write_labels(ax: Axes, points: Floats, adj: object, offset: float, options:
     if len(points) and not labels:
         raise ArgumentError("zero-length 'labels' specified")
     given = numbers_of("adj", setting("adj", {}) if adj is None else adj)
-    anchor = np.nan_to_num(np.append(given, 0.5)[:2], nan=0.5, posinf=0.5, neginf=0.5)
+    anchor = within_reach(np.nan_to_num(np.append(given, 0.5)[:2], nan=0.5))
     sides = numbers_of("pos", options.get("pos", np.nan))
     if "pos" in options and not np.isin(sides, tuple(_OUTWARDS)).all():
         raise ArgumentError("'pos' must be 1 (below), 2 (left), 3 (above) or 4 (right)")
@@ -238,7 +236,8 @@ def _write_labels(ax: Axes, points: Floats, adj: object, offset: float, options:
     styles, places = text_styles(options), panel_positions(ax, *points.T)
     for k in range(max(len(points), len(labels)) if len(points) else 0):
         point, label, shift = k % len(points), labels[k % len(labels)], np.zeros(2)
-        if label is None or not np.isfinite(places[point]).all():
+        # matplotlib fails on text that is very far off the page.
+        if label is None or not np.abs(places[point]).max() < MOST_TIMES:
             continue
         if "pos" in options:
             outwards = np.array(_OUTWARDS[sides[k % len(sides)]])
@@ -265,6 +264,7 @@ def _write_in_margin(
 
     is_upright = las in ((2, 3) if side % 2 else (0, 3))
     is_parallel = is_upright != side % 2
+    line, adj, padj = within_reach([line, adj, padj])
     adj = (0.5 if is_parallel else float(side < 3)) if np.isnan(adj) else adj
     padj = 0.5 * (not is_parallel) if np.isnan(padj) else padj
     transform: Any = ax.transAxes
@@ -275,6 +275,9 @@ def _write_in_margin(
         transform = ax.get_xaxis_transform() if side % 2 else ax.get_yaxis_transform()
     along = (adj if is_parallel else 0.5) if np.isnan(at) else at
     point = (along, side > 2) if side % 2 else (side > 2, along)
+    on_page = (transform - ax.figure.figure.transFigure).transform(np.array(point, float))
+    if not np.abs(on_page).max() < MOST_TIMES:
+        return
     # Text along a side stands a fifth of the way up its line, whichever way it faces.
     distance = np.nan_to_num(line) + is_parallel * (0.2 if side in (2, 3) else 0.8)
     shift = np.multiply(_OUTWARDS[side], distance * line_height())

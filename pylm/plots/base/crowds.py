@@ -1,5 +1,7 @@
 """Finding, among very many segments of one opaque colour, those that the others do not hide."""
 
+from typing import Any
+
 import numpy as np
 
 from pylm.floats import Floats
@@ -8,10 +10,10 @@ from pylm.rlang.values.kinds import Codes
 _FIRST_BATCH, _PIECES = 5000, 6
 
 
-def unhidden(starts: Floats, ends: Floats, pixels: int, width: float) -> Codes:
+def unhidden(starts: Floats, ends: Floats, pixels: int, pen: dict[str, Any]) -> Codes:
     """The segments to draw on a panel that runs from 0 to 1, and is `pixels` wide and high.
 
-    They are painted in growing batches. After each, those go that lie on painted pixels alone.
+    `pen` paints them in growing batches. After each, those go that lie on painted pixels alone.
     """
     from matplotlib.backends.backend_agg import RendererAgg
     from matplotlib.lines import Line2D
@@ -26,7 +28,7 @@ def unhidden(starts: Floats, ends: Floats, pixels: int, width: float) -> Codes:
         for rows in np.array_split(batch, len(batch) // _FIRST_BATCH):
             path = np.stack([starts[rows], ends[rows], np.nan * ends[rows]], axis=1)
             x, y = path.reshape(-1, 2).T
-            Line2D(x, y, linewidth=width, linestyle="solid", color="k", snap=False).draw(canvas)
+            Line2D(x, y, color="k", snap=False, **pen).draw(canvas)
         is_bare = np.asarray(canvas.buffer_rgba())[::-1, :, 3].T < 250  # type: ignore[no-untyped-call]
         bare = np.pad(is_bare.cumsum(axis=0).cumsum(axis=1), (1, 0))
         waiting = waiting[_near_bare_pixels(starts[waiting], ends[waiting], bare)]

@@ -33,6 +33,8 @@ WITHOUT_EFFECT = (
 # fmt: on
 # In points: the size of text, and the height of one of the lines in which margins are measured.
 FONT, _LINE = 11.0, 13.2
+# No size is drawn at more than this multiple of the usual, since matplotlib would fail on saving.
+MOST_TIMES = 100.0
 
 
 class Layout(NamedTuple):
@@ -97,7 +99,7 @@ def setting(name: str, options: Mapping[str, Any]) -> Any:
 def magnification() -> float:
     """The factor by which `par` has scaled all text and symbols."""
     settings = device().settings
-    return float(settings["cex"] * settings["ps"] / 12)
+    return float(min(settings["cex"] * settings["ps"] / 12, MOST_TIMES))
 
 
 def line_height() -> float:

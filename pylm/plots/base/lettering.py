@@ -11,7 +11,7 @@ import pandas as pd
 from pylm.errors import ArgumentError
 from pylm.plots.base.colours import colours_of
 from pylm.plots.base.devices import FONT, magnification, setting
-from pylm.plots.base.options import Options, numbers_of, sizes_of
+from pylm.plots.base.options import Options, numbers_of, sizes_of, within_reach
 from pylm.printing.labels import label_text
 
 # With these arguments, matplotlib reads text neither as mathematics nor as LaTeX.
@@ -44,11 +44,10 @@ def text_styles(options: Options, part: str = "") -> list[dict[str, Any]]:
     `part` is "main", "sub", "lab" or "axis", for the options such as `cex_main`.
     """
     cex, col, font = (f"{name}_{part}" if part else name for name in ("cex", "col", "font"))
-    sizes = FONT * magnification() * sizes_of(cex, options, setting(cex, options) if part else 1)
-    colours, faces = (
-        colours_of(col, setting(col, options)),
-        numbers_of(font, setting(font, options)),
-    )
+    multiples = within_reach(sizes_of(cex, options, setting(cex, options) if part else 1))
+    sizes = FONT * within_reach(magnification() * multiples)
+    colours = colours_of(col, setting(col, options))
+    faces = numbers_of(font, setting(font, options))
     if (faces < 1).any():
         raise ArgumentError(f"'{font}' must be 1 (plain), 2 (bold), 3 (italic) or 4 (both)")
     family = _FAMILIES.get(str(setting("family", options)))

@@ -11,13 +11,13 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from pylm.arguments import checked_flag
-from pylm.errors import match_choice
+from pylm.errors import match_choice, warn
 from pylm.floats import Floats, recycled
 from pylm.plots.base.colours import CLEAR, colours_of
 from pylm.plots.base.crowds import unhidden
 from pylm.plots.base.devices import FONT, magnification, setting
 from pylm.plots.base.lettering import PLAIN, legible
-from pylm.plots.base.options import Options, is_absent, sizes_of
+from pylm.plots.base.options import Options, is_absent, sizes_of, within_reach
 from pylm.plots.base.pages import Axes
 from pylm.plots.base.symbols import Symbol, dashes_of, symbols_of
 from pylm.rlang.values.kinds import Codes
@@ -27,14 +27,17 @@ LINE_WIDTH, _RADIUS = 0.75, 2.5
 _LINE_ENDS = {"round": "round", "butt": "butt", "square": "projecting"}
 _TYPES = ("p", "l", "b", "c", "o", "h", "s", "S", "n")
 # Among many points, only the last in each cell of a fine grid is drawn, since it hides the others.
-_MANY_POINTS, _GRID_CELLS = 50_000, 1000
+_MANY_POINTS, _GRID_CELLS, _STEPS_OF_SIZE = 50_000, 1000, 10
 _GAP_AT_POINT, _RUG_FINENESS = 0.02, 5
-_LONGEST_PATH = 10_000
+_LONGEST_PATH, _TRANSLUCENT_PATHS = 10_000, 300
 
 
 def draw(ax: Axes, x: Floats, y: Floats, options: Options) -> None:
     """Draw points, lines or both, as the option `type` asks."""
-    kind = match_choice("type", options.get("type", "p"), _TYPES)
+    if isinstance(kind := options.get("type", "p"), str) and len(kind) > 1 and kind[0] in _TYPES:
+        warn(f"plot type '{kind}' will be truncated to first character")
+        kind = kind[0]
+    kind = match_choice("type", kind, _TYPES)
     if kind in "losS":
         steps = {"s": "steps-post", "S": "steps-pre"}.get(kind, "default")
         draw_line(ax, x, y, options, drawstyle=steps)
@@ -52,10 +55,10 @@ def draw_points(ax: Axes, x: Floats, y: Floats, options: Options) -> None:
     rows = np.flatnonzero(np.isfinite(positions).all(axis=1) & (recycled(style.codes, len(x)) >= 0))
     if not len(rows):
         return
-    opaque = len(style.symbols) == len(style.cex) == 1 and (style.col[:, 3] == 1).all()
-    # matplotlib is slower to draw points of several colours.
-    if opaque and len(rows) > _MANY_POINTS * (1 if len(style.col) > 1 else 10):
-        rows = rows[_visible(positions[rows])]
+    # matplotlib is slower to draw points that differ in their look.
+    is_uniform = all(len(each) == 1 for each in style)
+    if style.is_opaque and len(rows) > _MANY_POINTS * (10 if is_uniform else 1):
+        rows = rows[_uppermost(_cells(positions[rows]), *style.shapes(rows))]
     points = style.marks(rows, np.column_stack([x[rows], y[rows]]), ax.transData)
     points.set(rasterized=len(x) > _MANY_POINTS, **layer(options))
     ax.add_collection(points, autolim=False)
@@ -76,8 +79,18 @@ class PointStyle(NamedTuple):
         codes, symbols = symbols_of(setting("pch", options))
         col = colours_of("col", setting("col", options))
         bg = colours_of("bg", options.get("bg", CLEAR))
-        cex = sizes_of("cex", options) * magnification()
+        cex = within_reach(within_reach(sizes_of("cex", options)) * magnification())
         return cls(symbols, codes, col, bg, cex, widths_of(options))
+
+    @property
+    def is_opaque(self) -> bool:
+        """Whether a point hides an earlier one of its shape, whatever their colours."""
+        return bool((self.col[:, 3] == 1).all() and (self.bg[:, 3] == self.bg[0, 3] // 1).all())
+
+    def shapes(self, rows: Codes) -> list[Any]:
+        """What tells apart the shapes of the points numbered `rows`, to a fraction of a pixel."""
+        parts = self.codes, np.rint(_STEPS_OF_SIZE * self.cex), self.lwd
+        return [_recycled(each, rows) for each in parts if len(each) > 1]
 
     def marks(self, rows: Codes, places: ArrayLike, transform: Any) -> Any:
         """matplotlib's collection of the points numbered `rows`, which are at `places`."""
@@ -114,7 +127,8 @@ def line_style(options: Options, number: int = 0) -> dict[str, Any]:
 
 def widths_of(options: Options) -> Floats:
     """The widths of lines, in points."""
-    return LINE_WIDTH * sizes_of("lwd", options, setting("lwd", options))
+    widths: Floats = within_reach(sizes_of("lwd", options, setting("lwd", options)))
+    return LINE_WIDTH * widths
 
 
 def line_end(options: Options) -> str:
@@ -133,11 +147,10 @@ def layer(options: Options) -> dict[str, Any]:
 def draw_line(ax: Axes, x: ArrayLike, y: ArrayLike, options: Options, **extra: Any) -> None:
     """Draw one line, which breaks at each NaN. `extra` goes to matplotlib."""
     across, up, style = np.asarray(x), np.asarray(y), line_style(options) | extra
-    is_plain = style["linestyle"] == "solid" and style.get("drawstyle", "default") == "default"
-    is_opaque = np.size(style["color"]) == 4 and style["color"][3] == 1
     is_crowd = len(across) > _MANY_POINTS and not (np.diff(across) >= 0).all()
-    if is_crowd and is_plain and is_opaque and style["clip_on"]:
-        across, up = _without_hidden(ax, across, up, style["linewidth"])
+    has_steps = style.get("drawstyle", "default") != "default"
+    if is_crowd and style["color"][3] == 1 and style["clip_on"] and not has_steps:
+        across, up = _without_hidden(ax, across, up, style)
     # matplotlib cannot draw a very long path that doubles back, so such a path is cut up.
     piece = len(across) if (np.diff(across) >= 0).all() else _LONGEST_PATH
     for start in range(0, max(len(across) - 1, 1), max(piece, 1)):
@@ -147,8 +160,13 @@ def draw_line(ax: Axes, x: ArrayLike, y: ArrayLike, options: Options, **extra: A
 
 def draw_segments(ax: Axes, starts: Floats, ends: Floats, options: Options, **extra: Any) -> None:
     """Draw segments in one style. `starts` and `ends` have a row of x and y for each."""
-    x, y = np.stack([starts, ends, np.full_like(ends, np.nan)], axis=1).reshape(-1, 2).T
-    draw_line(ax, x, y, options, **extra)
+    paths = np.stack([starts, ends, np.full_like(ends, np.nan)], axis=1)
+    # Translucent segments darken where they cross only if they are in different paths.
+    is_opaque = (line_style(options) | extra)["color"][3] == 1
+    count = 1 if is_opaque else min(max(len(paths), 1), _TRANSLUCENT_PATHS)
+    for part in np.array_split(paths, count):
+        x, y = part.reshape(-1, 2).T
+        draw_line(ax, x, y, options, **extra)
 
 
 def draw_strokes(ax: Axes, starts: Floats, ends: Floats, options: Options) -> None:
@@ -175,7 +193,7 @@ def draw_rug(ax: Axes, values: Floats, side: int, size: float, options: Options)
     places = panel_positions(ax, values, values)[:, along]
     # Ticks that would be drawn on top of each other are drawn once.
     rows = np.flatnonzero(np.abs(places - 0.5) <= 0.5 + 1e-9)
-    rows = rows[_visible(_RUG_FINENESS * places[rows])]
+    rows = rows[_uppermost(_cells(_RUG_FINENESS * places[rows]))]
     to_data = (ax.transScale + ax.transLimits).inverted().transform
     starts, ends = np.column_stack([values[rows]] * 2), np.column_stack([values[rows]] * 2)
     for points, depth in ((starts, 0), (ends, size)):
@@ -205,14 +223,17 @@ def draw_label(ax: Axes, text: str, at: Any, side: str, size: float = 0.75, **ex
         "top": ((0, 3), "center", "bottom"),
         "bottom": ((0, -3), "center", "top"),
     }[side]
-    style: dict[str, Any] = {"ha": across, "va": up, "fontsize": FONT * size * magnification()}
+    points = FONT * within_reach(size * magnification())
+    style: dict[str, Any] = {"ha": across, "va": up, "fontsize": points}
     ax.annotate(legible(text), at, offset, textcoords="offset points", **PLAIN | style | extra)
 
 
-def _without_hidden(ax: Axes, x: Floats, y: Floats, width: float) -> tuple[Floats, Floats]:
+def _without_hidden(ax: Axes, x: Floats, y: Floats, style: Options) -> tuple[Floats, Floats]:
     """A line less the steps that its other steps paint over."""
     places, pixels = panel_positions(ax, x, y), int(np.clip(max(ax.bbox.size), 100, 2000))
-    steps = unhidden(places[:-1], places[1:], pixels, width * ax.figure.dpi / 72)
+    pen = {name: style[name] for name in ("linestyle", "dash_capstyle")}
+    pen["linewidth"] = style["linewidth"] * ax.figure.dpi / 72
+    steps = unhidden(places[:-1], places[1:], pixels, pen)
     if len(steps) > len(x) // 2:
         return x, y
     across, up = (np.column_stack([k[steps], k[steps + 1], np.nan * steps]).ravel() for k in (x, y))
@@ -238,10 +259,13 @@ def _draw_spikes(ax: Axes, x: Floats, y: Floats, options: Options) -> None:
     positions = panel_positions(ax, x, y)
     rows = np.flatnonzero(np.isfinite(positions).all(axis=1))
     col = colours_of("col", setting("col", options))
-    if len(rows) > _MANY_POINTS and len(col) == 1:
-        # In each column of the grid, the longest spikes up and down hide the others.
-        rows = rows[np.argsort(np.abs(y[rows]))]
-        rows = rows[_visible(np.column_stack([positions[rows, 0], y[rows] > 0]))]
+    if len(rows) > _MANY_POINTS and (col[:, 3] == 1).all():
+        # In each column of the grid, a spike is hidden by a later one that is as long.
+        rows = (rows[np.argsort(np.abs(y[rows]))] if len(col) == 1 else rows)[::-1]
+        columns, lengths = 2 * _cells(positions[rows, 0]) + (y[rows] > 0), np.abs(y[rows])
+        longest = pd.Series(lengths).groupby(columns).cummax().to_numpy()
+        shown = np.flatnonzero(lengths == longest)[::-1]
+        rows = rows[shown[_uppermost(columns[shown], lengths[shown])]]
     base = np.full(len(rows), min(ax.get_ylim()) if ax.get_yscale() == "log" else 0.0)
     strokes = np.column_stack([x[rows], base, x[rows], y[rows]]).reshape(-1, 2, 2)
     style = line_style(options)
@@ -250,6 +274,7 @@ def _draw_spikes(ax: Axes, x: Floats, y: Floats, options: Options) -> None:
         colors=_recycled(col, rows),
         linewidths=style["linewidth"],
         linestyles=[style["linestyle"]],
+        **layer(options),
     )
     ax.add_collection(spikes, autolim=False)
 
@@ -260,11 +285,15 @@ def panel_positions(ax: Axes, x: Floats, y: Floats) -> Floats:
         return np.asarray((ax.transScale + ax.transLimits).transform(np.column_stack([x, y])))
 
 
-def _visible(positions: Floats) -> Codes:
-    """The indices of the points that no later point covers, on a grid finer than the pixels."""
+def _cells(positions: Floats) -> Codes:
+    """The number of the cell of each position, on a grid finer than the pixels."""
     cells = np.clip(np.floor(positions * _GRID_CELLS), -(2**24), 2**24)
-    keys = cells @ [2**26, 1] if cells.ndim == 2 else cells
-    return np.flatnonzero(~pd.Index(keys.astype(np.int64)).duplicated(keep="last"))
+    return np.asarray(cells @ [2**26, 1] if cells.ndim == 2 else cells).astype(np.int64)
+
+
+def _uppermost(*keys: ArrayLike) -> Codes:
+    """The indices of the marks that no later mark matches in every key."""
+    return np.flatnonzero(~pd.DataFrame(dict(enumerate(keys))).duplicated(keep="last"))
 
 
 def _recycled(values: Any, rows: Codes) -> Any:

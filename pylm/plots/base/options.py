@@ -10,9 +10,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from pylm.arguments import checked_flag
-from pylm.errors import ArgumentError, did_you_mean
+from pylm.errors import ArgumentError, did_you_mean, warn
 from pylm.floats import Floats
-from pylm.plots.base.devices import DEFAULTS, WITHOUT_EFFECT
+from pylm.plots.base.devices import DEFAULTS, MOST_TIMES, WITHOUT_EFFECT
 from pylm.plots.base.pages import panel_to_add_to, pyplot
 from pylm.rlang.python_data.columns import to_python, to_value
 from pylm.rlang.values.coercion import as_numbers, as_vector, codes_of
@@ -24,7 +24,7 @@ Options: TypeAlias = Mapping[str, Any]
 MARK = ("col", "lty", "lwd", "ax", "pch", "bg", "cex")
 _TITLES = ("main", "sub", "xlab", "ylab")
 _AXES = ("xlim", "ylim", "log", "las", "asp", "bty", "xaxt", "yaxt", "axes", "frame_plot")
-PLOT = (*MARK, *_TITLES, *_AXES, "ann", "add", "panel_first")
+PLOT = (*MARK, *_TITLES, *_AXES, "ann", "add", "panel_first", "panel_last")
 BY_POINT = ("col", "bg", "pch", "cex")
 # Every function takes the settings of `par`, as R's do, and these, which change only the look.
 _COSMETIC = (*DEFAULTS, *WITHOUT_EFFECT, "mfrow", "mfcol", "xgap_axis", "ygap_axis", "useRaster")
@@ -89,6 +89,18 @@ def sizes_of(name: str, options: Options, default: ArrayLike = 1.0) -> Floats:
     if (sizes < 0).any() or np.isinf(sizes).any():
         raise ArgumentError(f"'{name}' must be finite and not negative")
     return np.nan_to_num(sizes)
+
+
+def within_reach(multiples: Any) -> Any:
+    """Multiples of a usual size or distance, cut down to what can be drawn."""
+    return np.clip(multiples, -MOST_TIMES, MOST_TIMES)
+
+
+def leave_out(**parts: object) -> None:
+    """Warn of each part that is asked for, which R would draw and pylm does not."""
+    for name, asked in parts.items():
+        if not is_absent(asked) and asked is not False:
+            warn(f"pylm does not draw '{name}', so the picture is without it")
 
 
 def for_rows(

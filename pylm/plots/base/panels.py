@@ -17,15 +17,16 @@ from pylm.plots.base.colours import colours_of
 from pylm.plots.base.devices import device, line_height, magnification, setting
 from pylm.plots.base.lettering import alignment, legible, text_of, text_style
 from pylm.plots.base.marks import LINE_WIDTH, draw_label, line_style
-from pylm.plots.base.options import Options, number_of, numbers_of, sizes_of
+from pylm.plots.base.options import Options, number_of, numbers_of, sizes_of, within_reach
 from pylm.plots.base.pages import Axes, Axis, inner_region, make_current
 from pylm.printing.text import counted
 from pylm.rlang.python_data.columns import to_value
 from pylm.rlang.values.coercion import as_factor, as_times, as_vector, codes_of
 from pylm.rlang.values.kinds import Factor, Matrix, Text, Times, Value
 
-_MARGIN = 0.04
-_LARGEST = 1e300
+# The part of its range by which an axis is extended at each end.
+EXTENSION = 0.04
+_LARGEST, _NARROWEST = 1e300, 1e-280
 _BOXES = {
     "o": ("left", "bottom", "right", "top"),
     "l": ("left", "bottom"),
@@ -46,18 +47,19 @@ def set_up(ax: Axes, x: Value, y: Value, options: Options) -> tuple[Floats, Floa
     With the option `add`, the panel is already set up and stays as it is.
     """
     log = options.get("log", "")
-    if log not in ("", "x", "y", "xy", "yx"):
-        raise ArgumentError(f'\'log\' should be "x", "y" or "xy", not {log!r}')
+    if not isinstance(log, str) or log not in ("", "x", "y", "xy", "yx"):
+        raise ArgumentError(f'\'log\' should be "x", "y" or "xy", not {log!r:.60}')
     if options.get("add"):
         return coordinates(ax.xaxis, x), coordinates(ax.yaxis, y)
     x_values, y_values = _set_up_axis(ax, "x", x, options), _set_up_axis(ax, "y", y, options)
-    if "asp" in options:
-        ax.set_aspect(sizes_of("asp", options)[0] or "auto", adjustable="box")
     if match_choice("pty", setting("pty", options), ("m", "s")) == "s":
         ax.set_box_aspect(1)
+    if (aspect := sizes_of("asp", options, 0)[0]) and not log:
+        _widen_to_aspect(ax, aspect)
     _style(ax, options)
-    if "panel_first" in options:
-        _draw_first(ax, options["panel_first"])
+    for name, zorder in (("panel_first", 2), ("panel_last", 2.1)):
+        if name in options:
+            _draw_for_user(ax, name, options[name], zorder)
     return x_values, y_values
 
 
@@ -142,7 +144,7 @@ def set_heading(ax: Axes, heading: str) -> None:
 
 def set_titles(ax: Axes, options: Options) -> None:
     """Write those of `main`, `sub`, `xlab` and `ylab` that are given, where R puts them."""
-    adj = number_of("adj", setting("adj", options))
+    adj = min(max(number_of("adj", setting("adj", options)), 0), 1)
     place: dict[str, Any] = {"ha": alignment(adj, "left", "right")}
     if "main" in options:
         style = text_style(options, "main") | place
@@ -161,9 +163,10 @@ def style_ticks(axis: Axis, options: Options) -> None:
     ax, is_x = axis.axes, axis is axis.axes.xaxis
     if not isinstance(las := setting("las", options), Real) or las not in (0, 1, 2, 3):
         raise ArgumentError(f"'las' must be 0, 1, 2 or 3, not {las!r}")
-    inwards = np.nan_to_num(numbers_of("tcl", setting("tcl", options))[0]) * line_height()
+    inwards = within_reach(np.nan_to_num(numbers_of("tcl", setting("tcl", options))[0]))
+    inwards *= line_height()
     if np.isfinite(tck := numbers_of("tck", setting("tck", options))[0]):
-        inwards = min(tck, 1) * max(min(ax.bbox.size), 1) * 72 / ax.figure.dpi
+        inwards = np.clip(tck, -1, 1) * max(min(ax.bbox.size), 1) * 72 / ax.figure.dpi
     style = text_style(options, "axis")
     turned = las in ((2, 3) if is_x else (0, 3))
     axis.set_tick_params(
@@ -217,11 +220,11 @@ def _set_up_axis(ax: Axes, name: str, value: Value, options: Options) -> Floats:
     elif np.isnan(ends := finite_range(numbers)).any():
         raise DataError(f"there is nothing to plot: no {name} value is finite")
     low, high = np.log10(ends) if log else ends
-    if abs(high - low) <= 1e-13 * abs(low):
-        half_width = 1.0 if times is not None or not low else 0.4 * abs(low)
+    if abs(high - low) <= max(1e-13 * abs(low), _NARROWEST):
+        half_width = 1.0 if times is not None or abs(low) < 10 * _NARROWEST else 0.4 * abs(low)
         low, high = low - half_width, high + half_width
     extended = match_choice(f"{name}axs", setting(f"{name}axs", options), ("r", "i")) == "r"
-    ends = np.array([low, high]) + extended * _MARGIN * (high - low) * np.array([-1, 1])
+    ends = np.array([low, high]) + extended * EXTENSION * (high - low) * np.array([-1, 1])
     ax.set(**{f"{name}lim": 10 ** np.clip(ends, -307, 307) if log else ends})
     return numbers
 
@@ -236,6 +239,8 @@ def _given_limits(name: str, given: object, times: Times | None, log: bool) -> F
         ends = numbers_of(name, given)
     if len(ends) != 2 or not np.isfinite(ends).all():
         raise ArgumentError(f"'{name}' must be two finite numbers, not {given!r:.60}")
+    if np.abs(ends).max() > 2 * _LARGEST:
+        raise ArgumentError(f"'{name}' is too large to draw; rescale the values")
     if log and ends.min() <= 0:
         raise ArgumentError(f"'{name}' must be above zero on a log axis")
     return ends
@@ -269,11 +274,27 @@ def margin_lines(options: Options) -> Floats:
     lines = numbers_of("mgp", setting("mgp", options))
     if len(lines) != 3 or not np.isfinite(lines).all():
         raise ArgumentError("'mgp' must be three finite numbers")
-    return lines
+    return np.asarray(within_reach(lines))
 
 
-def _draw_first(ax: Axes, drawing: object) -> None:
+def _widen_to_aspect(ax: Axes, aspect: float) -> None:
+    """As in R, an axis shows more than was asked, so that the panel keeps about its shape."""
+    limits, (width, height) = np.reshape(ax.axis(), (2, 2)), ax.bbox.size
+    with np.errstate(all="ignore"):
+        per_pixel = np.abs(np.diff(limits).ravel()) * (1 / width, aspect / height)
+        middles = limits.mean(axis=1, keepdims=True)
+        limits = middles + (limits - middles) * (per_pixel.max() / per_pixel)[:, None]
+    if not (np.abs(limits) < _LARGEST).all():
+        raise ArgumentError(f"'asp' is out of scale with the limits of the axes: {aspect:g}")
+    ax.set(xlim=limits[0], ylim=limits[1], aspect=aspect, adjustable="box")
+
+
+def _draw_for_user(ax: Axes, name: str, drawing: object, zorder: float) -> None:
+    """Call the user's function. What it adds lies under the data, or at a higher `zorder` over."""
     if not callable(drawing):
-        raise ArgumentError("'panel_first' must be a function, such as grid or lambda: grid(5)")
+        raise ArgumentError(f"'{name}' must be a function, such as grid or lambda: grid(5)")
     make_current(ax)
+    before = set(ax.get_children())
     drawing()
+    for artist in set(ax.get_children()) - before:
+        artist.set_zorder(zorder)

@@ -13,7 +13,7 @@ from pylm.arguments import checked_flag
 from pylm.errors import ArgumentError, FieldError, LimitError, did_you_mean, match_choice, warn
 from pylm.floats import numeric_argument
 from pylm.plots.base.colours import colours_of
-from pylm.plots.base.devices import DEFAULTS, WITHOUT_EFFECT, Device, Layout, device
+from pylm.plots.base.devices import DEFAULTS, MOST_TIMES, WITHOUT_EFFECT, Device, Layout, device
 from pylm.plots.base.marks import layer, line_end
 from pylm.plots.base.options import is_absent, number_of, numbers_of
 from pylm.plots.base.pages import last_panel, pyplot
@@ -210,6 +210,10 @@ def _checked(name: str, value: Any) -> Any:
             raise ArgumentError(f"'{name}' cannot have a number below {int(name[:2] == 'mf')}")
         if name in ("usr", "fig") and (numbers[::2] == numbers[1::2]).any():
             raise ArgumentError(f"'{name}' must have a width and a height")
+        if name == "fig" and (numbers.max() > 1 or (numbers[::2] > numbers[1::2]).any()):
+            raise ArgumentError("'fig' must be the left, right, bottom and top, from 0 to 1")
+        if np.abs(numbers).max() > (most := {"usr": 1e300}.get(name, _MOST_CELLS)):
+            raise ArgumentError(f"'{name}' cannot have a number beyond {most}")
         return tuple(numbers.tolist())
     if np.size(np.array(value, dtype=object)) != 1:
         raise ArgumentError(f"graphical parameter '{name}' has the wrong length")
@@ -230,6 +234,8 @@ def _checked(name: str, value: Any) -> Any:
             (kind in ("cex", "ps") and number <= 0)
             or (kind == "font" and number < 1)
             or (name == "lwd" and number < 0)
+            or (name == "adj" and not 0 <= number <= 1)
+            or (name != "srt" and abs(number) > MOST_TIMES * (12 if name == "ps" else 1))
             or (name == "las" and number not in range(4))
         ):
             raise ArgumentError(f"invalid value {value!r} for the graphical parameter '{name}'")

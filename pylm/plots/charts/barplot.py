@@ -12,6 +12,7 @@ from pylm.matching import call_matched
 from pylm.plots.adding.legends import legend
 from pylm.plots.base.options import PLOT, Options, checked_options
 from pylm.plots.base.pages import Axes, new_panels
+from pylm.plots.base.palettes import gray
 from pylm.plots.base.results import Midpoints
 from pylm.plots.charts.bars import Bars, draw_bar_plot
 from pylm.plots.charts.heights import formula_heights, given_heights
@@ -120,10 +121,9 @@ def barplot(
     return result
 
 
-def _greys(count: int) -> list[str]:
+def _greys(count: int) -> Any:
     """Greys from dark to light, evenly spaced to the eye."""
-    shades = np.linspace(0.3**_GAMMA, 0.9**_GAMMA, count) ** (1 / _GAMMA)
-    return ["#" + 3 * f"{int(255 * shade + 0.5):02X}" for shade in shades]
+    return gray(np.linspace(0.3**_GAMMA, 0.9**_GAMMA, count) ** (1 / _GAMMA))
 
 
 def _add_legend(

@@ -18,7 +18,7 @@ from pylm.plots.base.devices import setting
 from pylm.plots.base.marks import draw
 from pylm.plots.base.options import PLOT, checked_options
 from pylm.plots.base.pages import Axes, current_panel, new_panels
-from pylm.plots.base.panels import set_up
+from pylm.plots.base.panels import EXTENSION, set_up
 from pylm.plots.base.results import Chart
 from pylm.plots.data.expressions import value_at
 from pylm.printing.lists import format_list
@@ -28,8 +28,6 @@ from pylm.syntax.parser import parse
 from pylm.syntax.tree import Argument, Call, Name, walk
 
 _MOST_POINTS = 10_000_000
-# An axis has 4% more than its limits at each end, which is this part of its whole length.
-_MARGIN = 0.04 / 1.08
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -165,7 +163,7 @@ def _current_limits(ax: object) -> tuple[Floats, bool]:
         scale = panel.xaxis.get_transform()
         ends = np.sort(scale.transform(np.array(panel.get_xlim())))
         if setting("xaxs", {}) == "r":
-            ends += _MARGIN * np.ptp(ends) * np.array([1, -1])
+            ends += EXTENSION / (1 + 2 * EXTENSION) * np.ptp(ends) * np.array([1, -1])
         return scale.inverted().transform(ends), panel.get_xscale() == "log"
 
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pylm.arguments import checked_positive, checked_whole
-from pylm.errors import ArgumentError, DataError, LimitError
+from pylm.arguments import checked_flag, checked_positive, checked_whole
+from pylm.errors import ArgumentError, DataError, LimitError, warn
 from pylm.floats import as_floats
 from pylm.inference.means import contrasts
 from pylm.matching import call_matched
@@ -31,6 +31,7 @@ Panel = Callable[..., object]
 
 MOST_VARIABLES = 25
 _PANELS = ("panel", "lower_panel", "upper_panel", "diag_panel")
+_WITHOUT_EFFECT = ("label_pos", "line_main", "horOdd", "verOdd", "text_panel", "horInd", "verInd")
 
 
 def pairs(x: Any, *arguments: Any, **options: Any) -> Any:
@@ -49,6 +50,7 @@ def pairs(x: Any, *arguments: Any, **options: Any) -> Any:
           also given any `col`, `bg`, `pch`, `cex`, `lty` and `lwd`.
         - `lower_panel`, `upper_panel`: the same for one side of the diagonal. None leaves it empty.
         - `diag_panel`: a function of `x`, for the diagonal.
+        - ``gap=1``, ``row1attop=True``: the space between panels, and the order of their rows.
 
         For estimates, ``reverse=False``, whether to take the earlier from the later; and the
         arguments of `contrast`, such as `by`, `simple` and `adjust`. The default adjustment is
@@ -143,8 +145,10 @@ def _checked(given: Options, *known: str) -> dict[str, Any]:
     for name, panel in panels.items():
         if panel is not None and not callable(panel):
             raise ArgumentError(f"'{name}' must be a function, such as panel_smooth, or None")
-    own = ("type", "labels", "cex_labels", "font_labels", "gap", *_PANELS)
-    return checked_options("pairs", given, *PLOT, *own, *known) | panels
+    own = ("type", "labels", "cex_labels", "font_labels", "gap", "row1attop", *_PANELS)
+    for name in sorted(given.keys() & {"horInd", "verInd"}):
+        warn(f"'{name}' is passed over, so the picture has every pair")
+    return checked_options("pairs", given, *PLOT, *own, *_WITHOUT_EFFECT, *known) | panels
 
 
 def draw_pairs(variables: Sequence[Variable], options: Options) -> Figure:
@@ -160,13 +164,15 @@ def draw_pairs(variables: Sequence[Variable], options: Options) -> Figure:
         raise ArgumentError(f"'labels' has {len(names)} names for {count} variables")
     side, main = min(max(7.0, 1.1 * count), 14.0), text_of(options.get("main"))
     gap = 0.12 * sizes_of("gap", options)[0]
+    is_downward = checked_flag("row1attop", options.get("row1attop", True))
     with new_figure((side, side), layout="none") as figure:
         grid = figure.add_gridspec(count, count, wspace=gap, hspace=gap)
         grid.update(left=0.06, right=0.94, bottom=0.06, top=0.89 if main else 0.94)
         for row, column in np.ndindex(count, count):
-            ax = figure.add_subplot(grid[row, column], facecolor="none")
+            level = row if is_downward else count - 1 - row
+            ax = figure.add_subplot(grid[level, column], facecolor="none")
             _draw_panel(ax, variables[column], variables[row], np.sign(row - column), options)
-            _place_ticks(ax, row, column, count - 1)
+            _place_ticks(ax, level, column, count - 1)
             if row == column:
                 look = {"cex": options.get("cex_labels", 1), "font": options.get("font_labels", 1)}
                 height = 0.85 if options.get("diag_panel") else 0.5

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
 from pylm.errors import ArgumentError, DataError
-from pylm.floats import Floats
+from pylm.floats import Floats, as_floats
 from pylm.plots.base.marks import draw, draw_straight
 from pylm.plots.base.options import MARK, PLOT, checked_options, numbers_of
 from pylm.plots.base.pages import Axes, current_panel, new_panels
@@ -77,7 +77,7 @@ def qqnorm(y: ArrayLike, *, datax: bool = False, plot_it: bool = True, **options
 def qqline(
     y: ArrayLike,
     datax: bool = False,
-    distribution: Quantiles = ndtri,
+    distribution: Callable[[Floats], Any] = ndtri,
     probs: ArrayLike = (0.25, 0.75),
     qtype: int = 7,
     **options: Any,
@@ -138,7 +138,8 @@ def quantile_line(
     sample: Floats, distribution: Quantiles, probs: ArrayLike = (0.25, 0.75), qtype: int = 7
 ) -> tuple[float, float]:
     """The intercept and slope of the line through two quantiles."""
-    x = np.asarray(distribution(np.asarray(probs)))
+    if len(x := as_floats("distribution", distribution(np.asarray(probs)))) != 2:
+        raise ArgumentError("'distribution' must give a quantile for each probability")
     y = quantile(sample, probs, na_rm=True, names=False, type=qtype)
     slope = (y[1] - y[0]) / (x[1] - x[0])
     return y[0] - slope * x[0], slope

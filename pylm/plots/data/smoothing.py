@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pylm.arguments import checked_number, checked_positive, one_number
-from pylm.errors import ArgumentError, DataError
+from pylm.errors import ArgumentError, DataError, LimitError
 from pylm.floats import Floats
 from pylm.plots.base.options import numbers_of
 from pylm.plots.data.sources import read_source
@@ -18,7 +18,7 @@ from pylm.rlang.values.kinds import Codes
 # A curve that is only drawn need not be exact. Past this many points, runs of close neighbours
 # share one weight from the kernel, which moves the curve by far less than a pixel.
 _MOST_RUNS = 10_000
-_CELLS_AT_ONCE = 50_000
+_CELLS_AT_ONCE, _MOST_REFITS = 50_000, 1000
 # Cleveland's program rounds a weight to one or zero within this fraction of its window's ends.
 _EDGE = 0.001
 
@@ -36,7 +36,7 @@ def lowess(
     f : float, default 2/3
         The fraction of the points to which each local line is fitted. More is smoother.
     iter : int, default 3
-        How many times the lines are refitted with less weight on outliers.
+        How many times the lines are refitted with less weight on outliers, up to 1,000.
     delta : float, optional
         Lines are fitted at points up to this far apart, and the curve is interpolated between
         them. The default is 1% of the range of `x`.
@@ -77,6 +77,8 @@ def smooth(
     exact: bool = False,
 ) -> tuple[Floats, Floats]:
     """The sorted `x`, and the smoothed value at each. All values must be finite."""
+    if refits > _MOST_REFITS:
+        raise LimitError(f"a lowess curve takes up to {_MOST_REFITS:,} refits, not {refits:.3g}")
     order = np.argsort(x)
     x, y = x[order], y[order]
     anchors = _anchors(x, 0.01 * (x[-1] - x[0]) if delta is None else delta)

@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pylm.arguments import checked_flag, checked_positive, checked_whole
+from pylm.arguments import checked_positive, checked_whole
 from pylm.errors import ArgumentError, DataError, match_choice, warn
 from pylm.floats import Floats, as_floats, numeric_argument
 from pylm.htests.data_names import written
 from pylm.plots.base.colours import colours_of
-from pylm.plots.base.devices import FONT
-from pylm.plots.base.lettering import texts_of
+from pylm.plots.base.lettering import text_style, texts_of
 from pylm.plots.base.marks import line_style
 from pylm.plots.base.options import PLOT, checked_options
 from pylm.plots.base.pages import Axes, new_panels, pyplot
@@ -106,7 +105,7 @@ def contour(
     if not (len(levels) and np.isfinite(levels).all()):
         raise ArgumentError("'levels' must be one or more finite numbers")
     names = texts_of(levels if labels is None else labels)
-    size = FONT * checked_positive("labcex", labcex)
+    size = text_style({"cex": checked_positive("labcex", labcex)})["fontsize"]
     in_gaps = match_choice("method", method, ("simple", "edge", "flattest")) != "simple"
     with new_panels(1, style.get("ax")) as (ax,):
         set_up(ax, across, up, style)
@@ -187,7 +186,7 @@ def image(
     with new_panels(1, style.get("ax")) as (ax,):
         set_up(ax, across, up, {"xaxs": "i", "yaxs": "i"} | labels | style)
         cells = np.vstack([colours, np.zeros(4)])[codes.T]
-        ax.pcolormesh(across, up, cells, rasterized=checked_flag("useRaster", is_bitmap), zorder=2)
+        ax.pcolormesh(across, up, cells, rasterized=is_bitmap, zorder=2)
     return ax
 
 

@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import cho_solve
 
-from pylm.arguments import checked_flag, positions_of
+from pylm.arguments import positions_of
 from pylm.design.offsets import offset_of
 from pylm.errors import ArgumentError, FitError, match_choice
 from pylm.fits.dispatch import refuse
@@ -30,7 +30,7 @@ from pylm.models.matrix_fitters import glm_fit
 from pylm.plots.base.devices import shares_page
 from pylm.plots.base.lettering import text_of
 from pylm.plots.base.marks import draw_points, draw_straight
-from pylm.plots.base.options import PLOT, checked_options, for_rows, sizes_of
+from pylm.plots.base.options import PLOT, checked_options, for_rows, leave_out, sizes_of
 from pylm.plots.base.pages import Axes, new_panels
 from pylm.plots.base.panels import finite_range, set_heading, set_up
 from pylm.plots.base.results import Drawn
@@ -39,7 +39,6 @@ from pylm.printing.frame_report import FrameReport
 from pylm.printing.frames import format_frame
 from pylm.printing.labels import matrix_frame
 from pylm.printing.named_list import NamedList
-from pylm.rlang.values.kinds import Matrix
 from pylm.syntax.deparse import deparse
 from pylm.syntax.formulas import Formula, formula_text, update_formula
 from pylm.syntax.parser import parse
@@ -121,7 +120,9 @@ def avPlot(
 ) -> AddedVariable:
     """Plot the response against a regressor, after the other regressors are taken out of both.
 
-    For a linear model, the slope of the line is the regressor's coefficient.
+    For a linear model, the slope of the line is the regressor's coefficient. Wang's plot for a
+    `glm` is on the scale of Pearson residuals, so its slope is not. A row of weight 2 counts as two
+    equal rows.
 
     Parameters
     ----------
@@ -141,6 +142,7 @@ def avPlot(
         - ``marginal_scale=False``: whether the axes span the centred variables themselves.
         - ``type="Wang"``: for `glm`, whether the working weights count when the other regressors
           are taken out of this one. With "Weisberg" they do not.
+        - `ellipse`: is not drawn, and gives a warning.
 
     Returns
     -------
@@ -208,6 +210,7 @@ class _Plots:
         type: str = "Wang",
         grid: bool = True,
         marginal_scale: bool = False,
+        ellipse: object = False,
         **given: Any,
     ) -> None:
         self.fit, self.frame = fit, fit.frame.in_memory()
@@ -215,16 +218,16 @@ class _Plots:
         self.style = for_rows(style, len(self.frame.data_index), self.frame.positions)
         self.line = {"col": col_lines, "lwd": lwd}
         self.labeller = Labeller.of(id, self.frame.index)
-        self.grid = checked_flag("grid", grid)
-        self.marginal_scale = checked_flag("marginal_scale", marginal_scale)
+        self.grid, self.marginal_scale = grid, marginal_scale
+        leave_out(ellipse=ellipse)
         self.x = design_matrix(fit.design.layout, fit.block())[:, ~np.isnan(fit.estimates)]
         self.y = fit.response_block().responses[0]
         self.weights = np.ones(len(self.x)) if fit.row_weights is None else fit.row_weights
         if match_choice("type", type, ("Wang", "Weisberg")) == "Wang" and fit.link is not None:
-            # The working weights have the prior ones in them already, but car counts those again.
-            self.weights = self.weights * np.asarray(fit.working_weights)
+            # These have the prior weights in them already. car counts those a second time.
+            self.weights = np.asarray(fit.working_weights)
         self.root = np.linalg.qr(self.x * np.sqrt(self.weights)[:, None], "r")
-        if checked_flag("pt_wts", pt_wts):
+        if pt_wts:
             cex = np.resize(sizes_of("cex", self.style), len(self.x))
             self.style["cex"] = cex * np.sqrt(self.weights / self.weights.mean())
 
@@ -264,10 +267,7 @@ class _Plots:
         # A column of zeros drops out of the fit, and leaves a matrix even if it is the only one.
         others = self.x * (np.arange(self.x.shape[1]) != column)
         y, offset = self.y, offset_of(self.frame, fit.design.offset_labels(self.frame))
-        weights, response = fit.row_weights, self.frame.value(self.frame.response_label)
-        if isinstance(response, Matrix) and response.values.shape[1] == 2:
-            # The prior weights have the binomial totals in them, but car counts those again.
-            weights = weights * response.values.sum(axis=1)
-        reduced = glm_fit(others, y, weights, offset=offset, family=fit.family)
+        reduced = glm_fit(others, y, fit.row_weights, offset=offset, family=fit.family)
         mu = reduced.fitted_values
-        return np.asarray((y - mu) * np.sqrt(reduced.prior_weights / fit.family.variance(mu)))
+        # The line has the prior weights, so the residuals are those of rows of weight one.
+        return np.asarray((y - mu) / np.sqrt(fit.family.variance(mu)))

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
+from pylm.arguments import checked_flag
 from pylm.design.encodings import Categorical
 from pylm.errors import ArgumentError, FitError
 from pylm.fits.linear import LeastSquaresFit
@@ -32,8 +33,7 @@ from pylm.plots.fits.residuals import Residuals
 
 _DEFAULTS = {"id_n": 3, "add_smooth": True, "qqline": True}
 _OTHERS = ("caption", "sub_caption", "labels_id", "cex_id", "cex_caption", "iter_smooth")
-# R's cosmetic arguments that have no effect here.
-_IDLE = ("label_pos", "cex_oma_main", "cook_legendChanges", "extend_ylim_f")
+_WITHOUT_EFFECT = ("panel", "label_pos", "cex_oma_main", "cook_legendChanges", "extend_ylim_f")
 _COOK = ("cook_levels", "cook_col", "cook_lty")
 _GUIDE = {"col": "gray", "lty": "dotted"}
 _CONTOURS = (0.5, 1.0)
@@ -42,9 +42,9 @@ _LONGEST_CALL = 75
 
 def plot_diagnostics(fit: LeastSquaresFit, which: object = None, **given: Any) -> Axes | Figure:
     # The defaults go in first, so that a None from the user (R's NULL) turns the option off.
-    known = (*PLOT, *_DEFAULTS, *_OTHERS, *_COOK, *_IDLE)
+    known = (*PLOT, *_DEFAULTS, *_OTHERS, *_COOK, *_WITHOUT_EFFECT)
     options = checked_options("plot", _DEFAULTS | given, *known)
-    options = {"add_smooth": False, "qqline": False} | options
+    options |= {k: checked_flag(k, options.get(k, False)) for k in ("add_smooth", "qqline")}
     numbers = np.unique(numbers_of("which", (1, 2, 3, 5) if which is None else which))
     if not np.isin(numbers, range(1, 7)).all():
         raise ArgumentError(f"'which' must be numbers from 1 to 6, not {which!r}")

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
+from pylm.arguments import one_number
 from pylm.distributions.catalogue import BY_NAME
 from pylm.errors import match_choice
 from pylm.floats import Floats
@@ -36,7 +37,8 @@ class Distribution(NamedTuple):
         """R's distribution of that name, with those of `options` that are its parameters."""
         name = match_choice("distribution", name, _NAMES)
         known = signature_of(BY_NAME[f"d{name}"]).names[1:]
-        return cls(name, {k: v for k, v in options.items() if k in known and k != "log"})
+        given = [each for each in options if each in known and each != "log"]
+        return cls(name, {each: one_number(each, options[each]) for each in given})
 
     def quantiles(self, probabilities: Floats) -> Floats:
         return self._call("q", probabilities)

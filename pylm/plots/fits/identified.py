@@ -36,7 +36,7 @@ class Labeller(NamedTuple):
         """Read car's argument `id`, which is True, False or a dict."""
         if not isinstance(id, Mapping):
             id = {} if checked_flag("id", id) else {"n": 0}
-        given = checked_settings("id", id, ("n", "labels", "cex", "col"))
+        given = checked_settings("id", id, ("n", "labels", "cex", "col", "location"))
         if "labels" in given:
             if len(labels := np.ravel(given["labels"])) != len(index):
                 raise ArgumentError(f"'id' has {len(labels)} labels for {len(index)} points")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -65,7 +65,7 @@ def termplot(
     xlabs: str | Sequence[str] | None = None,
     ylabs: str | Sequence[str] | None = None,
     main: str | Sequence[str] | bool | None = None,
-    smooth: bool = False,
+    smooth: bool | Callable[..., object] | None = False,
     ylim: object = "common",
     transform_x: bool = False,
     **options: Any,
@@ -90,8 +90,9 @@ def termplot(
         The axis labels of the panels.
     main : str, list of str or bool, optional
         The titles of the panels. True uses the fit's call.
-    smooth : bool, default False
-        Whether to add a `lowess` curve through the partial residuals.
+    smooth : bool or function, default False
+        Whether to add a `lowess` curve through the partial residuals. A function, such as R's
+        `panel_smooth`, stands for True.
     ylim : {"common", "free"} or pair of floats, default "common"
         The y limits: the same for all panels, each panel's own, or the two ends.
     transform_x : bool, default False
@@ -100,7 +101,7 @@ def termplot(
         The graphical arguments of `plot`, and the styles of the parts: `col_term`, `lty_term` and
         `lwd_term` for the term; `col_se`, `lty_se` and `lwd_se` for its standard errors; `col_res`
         for the partial residuals; and `col_smth`, `lty_smth` and `span_smth` (2/3) for the curve.
-        `ask` has no effect.
+        `ask` and `use_factor_levels` have no effect.
 
     Returns
     -------
@@ -115,10 +116,13 @@ def termplot(
     """
     if not isinstance(model, LeastSquaresFit):
         refuse("termplot", model)
-    style = checked_options("termplot", options, *PLOT, *_STYLE_OPTIONS, "span_smth", "ask")
+    style = checked_options(
+        "termplot", options, *PLOT, *_STYLE_OPTIONS, "span_smth", "use_factor_levels"
+    )
     frame = model.frame.in_memory()
     style = for_rows(style, len(frame.data_index), frame.positions)
     shown = list(_read_terms(model, data, terms, se, partial_resid, transform_x))
+    smooth = callable(smooth) or (smooth is not None and checked_flag("smooth", smooth))
     limits = [ylim] * len(shown)
     if isinstance(ylim, str):
         extents = np.array([term.extent() for term in shown])
@@ -153,7 +157,7 @@ def _read_terms(
 ) -> Iterator[_Term]:
     frame, positions = model.frame.in_memory(), _main_effects(model, terms)
     table = model.origin.table if data is None else as_table(data)
-    options = PredictionOptions("terms", checked_flag("se", se), terms=positions)
+    options = PredictionOptions("terms", se, terms=positions)
     effects, variances = Predictor(model, frame, options).terms(frame)
     residuals = model.residual_values("working")
     factors = {each.label: each for each in model.design.encodings if isinstance(each, Categorical)}

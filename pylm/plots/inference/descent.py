@@ -10,7 +10,7 @@ from pylm.errors import ArgumentError
 from pylm.floats import Floats
 from pylm.optimizers.result import OptimResult
 from pylm.plots.base.devices import FONT
-from pylm.plots.base.lettering import PLAIN, text_of
+from pylm.plots.base.lettering import PLAIN, legible, text_of
 from pylm.plots.base.marks import draw, draw_label, draw_line, draw_points
 from pylm.plots.base.options import PLOT, Options, checked_options
 from pylm.plots.base.pages import Axes, Figure, new_panels, picture_of
@@ -30,7 +30,7 @@ def plot_descent(result: OptimResult[Any], **given: Any) -> Axes | Figure:
     options = checked_options("plot", given, *PLOT, "type")
     if result.path is None:
         raise ArgumentError('to plot the descent, call optim() with control={"path": True}')
-    names, columns = list(map(str, result.path.columns)), result.path.to_numpy(float).T
+    names, columns = [legible(str(k)) for k in result.path.columns], result.path.to_numpy(float).T
     steps, values = np.arange(float(len(result.path))), columns[-1]
     style = _PATH_STYLE | options | {"main": ""}
     with new_panels(2, options.get("ax")) as panels:

@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pylm.arguments import checked_flag
-from pylm.errors import ArgumentError, LimitError
+from pylm.errors import LimitError
 from pylm.floats import Floats
 from pylm.inference.means.results import MeansList, MeansTable
 from pylm.inference.means.simultaneous import HypothesisTable
 from pylm.models.aov.tukey import TukeyComparisons
 from pylm.plots.base.marks import draw_line, draw_points, draw_segments
-from pylm.plots.base.options import PLOT, Options, checked_options
+from pylm.plots.base.options import PLOT, Options, checked_options, leave_out
 from pylm.plots.base.pages import Axes, Figure, new_panels, picture_of
 from pylm.plots.base.panels import finite_range, name_ticks, set_caption, set_up
 from pylm.printing.labels import label_text, label_texts
@@ -48,11 +47,9 @@ def plot_tukey(comparisons: TukeyComparisons, **given: Any) -> Axes | Figure:
 def plot_hypotheses(table: HypothesisTable, **given: Any) -> Axes:
     """Draw the intervals of a `glht`, which by default are simultaneous at 95%."""
     options = checked_options("plot", given, *PLOT)
-    table = table if table._level else table.own_confint(None, 0.95)
+    table = table.with_intervals()
     values, y = table.confint.to_numpy().T, np.arange(len(table.confint), 0.0, -1)
-    scope = "family-wise " * table._is_family_wise
-    main = f"{number_text(100 * (table._level or 0))}% {scope}confidence level"
-    own = {"main": main, "xlab": "Linear Function", "ylim": (0.5, len(y) + 0.5)}
+    own = {"main": table.level_text(), "xlab": "Linear Function", "ylim": (0.5, len(y) + 0.5)}
     with new_panels(1, options.get("ax")) as (ax,):
         _set_up_rows(ax, values, y, label_texts(table.confint.index), {"las": 1} | own | options)
         draw_line(ax, (0, 0), ax.get_ylim(), {**options, "lty": 2})
@@ -68,24 +65,25 @@ def plot_means(
     horizontal: bool = True,
     CIs: bool = True,
     comparisons: bool = False,
+    PIs: bool = False,
     **given: Any,
 ) -> Axes | Figure:
     """Draw marginal means or contrasts, with a panel for each group of `by`."""
-    if checked_flag("comparisons", comparisons):
-        raise ArgumentError("pylm draws no arrows for 'comparisons'; plot pairs() of the means")
-    options = checked_options("plot", given, *PLOT, *_OF_THE_SUMMARY)
+    leave_out(comparisons=comparisons, PIs=PIs)
+    options = checked_options("plot", given, *PLOT, *_OF_THE_SUMMARY, "colors")
     table = _with_limits(means, options)
-    values = table[[table._heading, *(name for name in _LIMITS if name in table)]].to_numpy().T
-    values = values if checked_flag("CIs", CIs) else values[:1]
-    variables = table.columns[: list(table).index(table._heading)]
-    shown = [name for name in variables if name not in table._by] or table._by
+    heading, by = table.layout_columns()
+    values = table[[heading, *(name for name in _LIMITS if name in table)]].to_numpy().T
+    values = values if CIs else values[:1]
+    variables = table.columns[: list(table).index(heading)]
+    shown = [name for name in variables if name not in by] or by
     codes, names = pd.factorize(_joined(table, shown, "{1}", " "))
-    groups, captions = pd.factorize(_joined(table, table._by, "{0}: {1}", ", "))
+    groups, captions = pd.factorize(_joined(table, by, "{0}: {1}", ", "))
     if len(captions) > _MOST_PANELS:
         raise LimitError(f"a plot takes up to {_MOST_PANELS} groups, not {len(captions)}")
-    flipped, places = not checked_flag("horizontal", horizontal), np.arange(1.0, len(names) + 1)
+    flipped, places = not horizontal, np.arange(1.0, len(names) + 1)
     along, across = "yx" if flipped else "xy"
-    own = {f"{along}lab": table._heading, f"{across}lab": ":".join(shown), "las": 1}
+    own = {f"{along}lab": heading, f"{across}lab": ":".join(shown), "las": 1}
     own[f"{across}lim"] = (0.5, len(names) + 0.5)
     with new_panels(len(captions), options.get("ax")) as panels:
         for number, (ax, caption) in enumerate(zip(panels, captions, strict=True)):

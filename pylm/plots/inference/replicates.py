@@ -14,12 +14,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pylm.arguments import checked_flag, checked_positive, checked_whole, one_number, positions_of
+from pylm.arguments import checked_positive, checked_whole, one_number, positions_of
 from pylm.errors import ArgumentError, DataError, match_choice
 from pylm.floats import Floats, as_floats
 from pylm.inference.resampling.replicates import Bootstrap
 from pylm.plots.base.marks import draw_line, draw_points, draw_straight
-from pylm.plots.base.options import PLOT, checked_options
+from pylm.plots.base.options import PLOT, checked_options, leave_out
 from pylm.plots.base.pages import Axes, Figure, new_panels, picture_of
 from pylm.plots.base.panels import set_up
 from pylm.plots.charts.histogram import hist
@@ -42,8 +42,7 @@ def plot_replicates(
     **given: Any,
 ) -> Axes | Figure:
     options = checked_options("plot", given, *PLOT)
-    if checked_flag("jack", jack):
-        raise ArgumentError("pylm does not draw the jackknife after the bootstrap, 'jack'")
+    leave_out(jack=jack)
     if t is None:
         columns = positions_of("index", index, x.names or [""] * x.t.shape[1])
         if not columns:

@@ -11,12 +11,13 @@ from pylm.inference.selection.subset_reports import Subsets
 from pylm.plots.base.lettering import texts_of
 from pylm.plots.base.options import PLOT, checked_options
 from pylm.plots.base.pages import Axes
+from pylm.plots.base.palettes import gray
 from pylm.plots.base.panels import name_ticks
 from pylm.plots.data.surfaces import image
 from pylm.printing.numbers import number_text, signif
 
 _FIELDS = {"bic": "bic", "Cp": "cp", "adjr2": "adjr2", "r2": "rsq"}
-_GRAYS = tuple("#" + 3 * f"{int(25.5 * tenths + 0.5):02x}" for tenths in range(10))
+_GRAYS = gray(np.arange(10) / 10)
 
 
 def plot_subsets(

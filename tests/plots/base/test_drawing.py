@@ -66,13 +66,14 @@ def test_files_get_every_page_and_their_own_settings(tmp_path):
     assert (list(pylm.par("mfrow")), pyplot.get_fignums()) == ([2, 2], [])
 
 
-def test_a_crowd_of_segments_looks_the_same_without_the_hidden_ones():
+@pytest.mark.parametrize("lty", [1, 2])
+def test_a_crowd_of_segments_looks_the_same_without_the_hidden_ones(lty):
     x, y = np.random.default_rng(1).uniform(size=(2, 60_000))
     images = []
     for parts in (1, 10):
         ax = pylm.plot([0, 1], [0, 1], type="n")
         for rows in np.array_split(np.arange(len(x)), parts):
-            pylm.segments(x[rows], y[rows], x[rows] + 0.1, y[rows] + 0.1)
+            pylm.segments(x[rows], y[rows], x[rows] + 0.1, y[rows] + 0.1, lty=lty)
         ax.figure.canvas.draw()
         images.append(np.asarray(ax.figure.canvas.buffer_rgba())[..., 0].astype(int))
         assert (sum(len(line.get_xdata()) for line in ax.lines) < 3 * len(x)) == (parts == 1)
@@ -81,3 +82,33 @@ def test_a_crowd_of_segments_looks_the_same_without_the_hidden_ones():
 
 def test_no_name_shadows_a_builtin():
     assert not set(pylm.__all__) & set(dir(builtins))
+
+
+@pytest.mark.parametrize(
+    "bad", [{"cex": 1e6}, {"lwd": 1e15}, {"adj": 9}, {"fig": [1, 0, 1, 0]}, {"mgp": [1e15] * 3}]
+)
+def test_a_setting_that_cannot_be_drawn_is_refused_when_it_is_given(bad):
+    with pytest.raises(pylm.PylmError, match=next(iter(bad))):
+        pylm.par(**bad)
+
+
+@pytest.mark.filterwarnings("ignore:constrained_layout")
+def test_a_picture_with_absurd_sizes_and_places_can_be_saved(tmp_path):
+    ax = pylm.plot([1, 2], type="o", lwd=1e15, cex=1e15, cex_main=1e15, main="a", tcl=1e15)
+    pylm.text([1, 1e15], 1, ["near", "far"])
+    ax.figure.savefig(tmp_path / "a.png", dpi=20)
+    assert [each.get_text() for each in ax.texts] == ["near"]
+
+
+def test_asp_widens_an_axis_and_keeps_the_units_in_proportion():
+    ax = pylm.plot([0, 1], [0, 50], asp=2)
+    ax.figure.draw_without_rendering()
+    across, up = np.diff(ax.transData.transform([[0, 0], [1, 1]]), axis=0)[0]
+    assert up == pytest.approx(2 * across)
+    assert ax.get_ylim() == (-2, 52)
+    assert np.ptp(ax.get_xlim()) > 100
+
+
+def test_panel_last_draws_over_the_points():
+    ax = pylm.plot(cars, panel_last=lambda: pylm.abline(h=50))
+    assert ax.lines[0].get_zorder() > ax.collections[0].get_zorder()

@@ -4,7 +4,7 @@ import pytest
 from matplotlib.colors import to_hex
 from matplotlib.text import Text
 
-from pylm import abline, factor, lines, lm, optim, plot, termplot
+from pylm import abline, factor, lines, lm, optim, plot, segments, termplot
 from pylm.datasets import airquality, cars, iris
 
 AWKWARD = r"$\nope{$ 5_%"
@@ -87,3 +87,22 @@ def test_a_crowd_of_spikes_keeps_the_longest():
 def test_a_users_labels_are_not_taken_for_row_numbers():
     data = pd.DataFrame({"y": [0, 0, 0, 90, 0, 0]}, index=[5, 4, 3, 0, 1, 2])
     assert plot(lm("y ~ 1", data), 1, id_n=1).texts[-1].get_text() == "0"
+
+
+@pytest.mark.parametrize("style", [{"pch": [1, 2]}, {"cex": [1, 3]}, {"lwd": [1, 3]}])
+def test_a_crowd_keeps_its_outlier_and_each_shape_at_a_place(style):
+    x = np.append(5, np.zeros(60_000))
+    assert plot(x, x, **style).collections[0].get_offsets()[:, 0].tolist() == [5, 0, 0]
+
+
+def test_a_crowd_of_coloured_spikes_keeps_those_that_show():
+    y = np.append([9, 1, 4], np.full(60_000, 2))
+    ax = plot(np.zeros(len(y)), y, type="h", col=[1, 2])
+    assert [tip for _, (_, tip) in ax.collections[0].get_segments()] == [9, 4, 2]
+
+
+def test_translucent_segments_darken_where_they_overlap():
+    ax = plot([0, 1], [0, 1], type="n", axes=False, ann=False)
+    segments(0, [0.5, 0.5], 1, 0.5, col="#00000080", lwd=9)
+    ax.figure.canvas.draw()
+    assert np.asarray(ax.figure.canvas.buffer_rgba())[..., 0].min() == pytest.approx(64, abs=2)

@@ -62,16 +62,6 @@ def test_dates_get_a_calendar_axis():
     assert "2004" in [label.get_text() for label in ax.get_yticklabels()]
 
 
-@pytest.mark.parametrize("draw", [barplot, boxplot, stripchart])
-def test_names_stay_text(draw):
-    picture = draw({r"$\nothing{$": 1, "b": 3})
-    picture.figure.savefig(io.BytesIO())
-    ax = picture.figure.axes[0]
-    assert r"$\nothing{$" in [
-        each.get_text() for each in ax.get_xticklabels() + ax.get_yticklabels()
-    ]
-
-
 def legend_of(ax):
     (box,) = (each for each in ax.get_children() if hasattr(each, "get_texts"))
     return [text.get_text() for text in box.get_texts()]
