@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from pylm.design.misread import refuse_numbers_read_as_text
 from pylm.errors import ArgumentError, DataError, did_you_mean
 from pylm.linalg.layout import Coding, Contrasts, Indicators
 from pylm.rlang.functions.contrasts import contrast_matrix, default_contrasts
-from pylm.rlang.python_data.columns import to_value
+from pylm.rlang.python_data.columns import contrast_spec
 from pylm.rlang.values.coercion import as_factor, recode, respelled
 from pylm.rlang.values.collation import sort_text
 from pylm.rlang.values.kinds import Codes, Factor, Logical, Matrix, Text
@@ -53,7 +52,7 @@ class Categorical:
 
     def codes(self, frame: ModelFrame) -> Codes:
         """The rows' codes, matched to the levels by label."""
-        factor = frame.occurring(self.label)
+        factor = frame.occurring(self.label, is_learning=False)
         if factor.levels == self.levels:
             return factor.codes
         known = set(self.levels)
@@ -116,18 +115,7 @@ def read_contrasts(asked: object, terms: Terms, frame: Frame) -> dict[str, str |
                 f"'contrasts' names '{name}', which is not a factor in the formula"
                 + did_you_mean(str(name), factors)
             )
-    return {name: _contrast_spec(spec, name) for name, spec in asked.items()}
-
-
-def _contrast_spec(spec: Any, name: str) -> Any:
-    # Contrasts are looked up by name, so a user's own contr_sum would be taken for pylm's.
-    if callable(spec) and not str(getattr(spec, "__module__", "")).startswith("pylm."):
-        raise ArgumentError(
-            f"the contrasts of '{name}' are a function of your own; give the matrix that it makes"
-        )
-    if isinstance(spec, str) or callable(spec):
-        return str(getattr(spec, "__name__", spec)).replace("_", ".")
-    return to_value(spec, name)
+    return {name: contrast_spec(spec, name) for name, spec in asked.items()}
 
 
 def _column_names(matrix: Matrix) -> tuple[str, ...]:

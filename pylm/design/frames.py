@@ -22,7 +22,7 @@ from pylm.results.row_numbers import rows_index
 from pylm.rlang.environment import Environment
 from pylm.rlang.evaluator import Evaluated, evaluate, evaluate_as_learned, replay
 from pylm.rlang.operands import looked_up
-from pylm.rlang.plans import Plan, Refused
+from pylm.rlang.plans import Lookup, Plan, Refused
 from pylm.rlang.python_data.tables import Data, Table
 from pylm.rlang.values.coercion import as_factor, as_numbers, drop_unused_levels
 from pylm.rlang.values.kinds import (
@@ -41,7 +41,7 @@ from pylm.rlang.values.whole import Column
 from pylm.syntax.deparse import variable_label
 from pylm.syntax.parser import parse
 from pylm.syntax.terms import Terms, variable_names
-from pylm.syntax.tree import Call, Expr
+from pylm.syntax.tree import Expr
 
 T = TypeVar("T")
 
@@ -200,15 +200,17 @@ class ModelFrame(Frame):
             return columns
         return [Picked(column, self.positions) for column in columns]
 
-    def occurring(self, label: str) -> Factor:
-        """A factor or text variable with only the labels that occur, in their given order."""
+    def occurring(self, label: str, *, is_learning: bool = True) -> Factor:
+        """A factor or text variable with only the labels that occur, in their given order.
+
+        Rows that are only being encoded may lack a level at no cost to the contrasts.
+        """
         if label not in self._factors:
             value = self.value(label)
             value = Factor(value.codes, value.labels) if isinstance(value, Text) else value
             factor = drop_unused_levels(whole := as_factor(value))
-            if whole.contrasts is not None and factor is not whole:
+            if is_learning and whole.contrasts is not None and factor is not whole:
                 warn(f"contrasts dropped from factor {label} due to missing levels")
-                factor = replace(factor, contrasts=None)
             self._factors[label] = factor
         return self._factors[label]
 
@@ -265,7 +267,14 @@ class ModelFrame(Frame):
 @singledispatch
 def on_new_data(data: Data, frame: Frame, labels: Iterable[str]) -> Frame:
     """As `Frame.on_new_rows`, for either kind of data."""
-    return frame.on_new_rows(data.in_memory(), labels)
+    table, labels = data.in_memory(), list(labels)
+    new = frame.on_new_rows(table, labels)
+    for label in labels:
+        # The fit's contrasts are used, whichever the new rows carry.
+        plan = frame.variables[label].plan
+        if isinstance(plan, Lookup) and getattr(table.column(plan.name), "contrasts", None):
+            warn(f"contrasts dropped from factor {label}")
+    return new
 
 
 @singledispatch
@@ -317,8 +326,6 @@ def stored_variable(expr: Expr, table: Table) -> Evaluated | None:
     name = variable_label(expr)
     if not (columns := _stored_columns(name, table)):
         return None
-    if isinstance(expr, Call) and expr.function == "C":
-        raise DataError(f"a model frame does not keep the contrasts of {name}; pass the data")
     if columns == [name]:
         return Evaluated(value := table.column(name), looked_up(name, value).plan)
     cells = np.column_stack([as_numbers(table.column(column)) for column in columns])

@@ -17,8 +17,9 @@ from pylm.io.numbers import integers_with_gaps
 from pylm.io.sources import Source, check_format, format_of, naming, read_bytes
 from pylm.printing.labels import label_text, matrix_frame
 from pylm.printing.times import SECONDS_IN
+from pylm.rlang.functions.contrasts import CONTRASTS
 from pylm.rlang.python_data.columns import to_python
-from pylm.rlang.values.kinds import Factor
+from pylm.rlang.values.kinds import Factor, Matrix
 from pylm.syntax.names import column_names
 
 _PERIOD_SECONDS = {"minute": 60, "hour": 3600, "day": 86400, "month": 2629800, "year": 31557600}
@@ -48,10 +49,10 @@ def readRDS(file: Source) -> Any:
     -------
     object
         A data frame or a tibble is a ``pandas.DataFrame``, whose factors keep their levels and
-        whose dates are datetimes. A vector is an array, a Series if it has names, or a plain value
-        if it has one element. A matrix is an array, or a DataFrame if it has names. A list is a
-        dict if its elements have distinct names, and otherwise a list. Code, such as a function or
-        a formula, is None.
+        contrasts, and whose dates are datetimes. A vector is an array, a Series if it has names, or
+        a plain value if it has one element. A matrix is an array, or a DataFrame if it has names. A
+        list is a dict if its elements have distinct names, and otherwise a list. Code, such as a
+        function or a formula, is None.
 
     Examples
     --------
@@ -198,14 +199,12 @@ class _Converter:
         classes = self._strings(attributes.get("class"))
         values, gaps = np.array(node.value), np.ma.getmaskarray(node.value)
         if "factor" in classes:
-            if "contrasts" in attributes:
-                warn("the contrasts that R stored with a factor are not read; pass contrasts=")
-            levels = (
+            levels = tuple(
                 "NA" if each is None else each for each in self._strings(attributes["levels"])
             )
-            return to_python(
-                Factor(np.where(gaps, 0, values) - 1, (*levels,), "ordered" in classes)
-            )
+            contrasts = self._contrasts(attributes.get("contrasts"), len(levels))
+            places = np.where(gaps, 0, values) - 1
+            return to_python(Factor(places, levels, "ordered" in classes, contrasts))
         if values.dtype.kind == "f" and "integer64" not in classes:
             # R's NA is a signalling NaN, of which NumPy would warn in arithmetic.
             values[np.isnan(values)] = np.nan
@@ -232,6 +231,21 @@ class _Converter:
         if values.dtype.kind == "b":
             return pd.arrays.BooleanArray(values, gaps) if gaps.any() else values
         return values
+
+    def _contrasts(self, node: Any, levels: int) -> str | Matrix | None:
+        """A factor's contrasts: the name of a function, or a matrix with a row for each level."""
+        if node is None:
+            return None
+        if (names := self._strings(node)) and names[0] in CONTRASTS:
+            return str(names[0])
+        attributes = dict(self._pairs(node.attributes))
+        if not names and "dim" in attributes and attributes["dim"].value[0] == levels:
+            values = np.ma.filled(node.value.astype(float), np.nan).reshape(levels, -1, order="F")
+            labels = attributes["dimnames"].value[1] if "dimnames" in attributes else None
+            return Matrix(values, tuple(each or "" for each in self._strings(labels)) or None)
+        what = f"'{names[0]}'" if names else "which are no plain matrix with a row for each level,"
+        warn(f"a factor's contrasts {what} are not read; set them with C()")
+        return None
 
     def _frame(self, node: Any, attributes: dict[str, Any]) -> pd.DataFrame:
         rows = attributes["row.names"]

@@ -110,6 +110,11 @@ class Environment:
             column = self.captured.get(name)
         return holds_integers(to_array(column, name))
 
+    def frame_named(self, name: str) -> Table | None:
+        """The caller's frame or dict of that name, if it has been read."""
+        thing = None if self.is_column(name) else self.captured.get(name)
+        return thing.table if isinstance(thing, CapturedTable) else None
+
     def python_object(self, name: str) -> object | None:
         """The caller's variable if it is not data, such as the fit in ``residuals(fit)``."""
         thing = ABSENT if self.is_column(name) else self._find(name)

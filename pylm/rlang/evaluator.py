@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 import pylm.rlang.functions  # noqa: F401  (fills the registry)
-from pylm.errors import DataError, FormulaError, LimitError, PylmError, did_you_mean
+from pylm.errors import DataError, FormulaError, LimitError, PylmError, warn
 from pylm.rlang.callers import call_python
 from pylm.rlang.environment import Environment
-from pylm.rlang.hints import function_hint
+from pylm.rlang.hints import function_hint, new_column_hint
 from pylm.rlang.indexing import ABOUT_FRAMES, Frame, dollar, index
+from pylm.rlang.integers import is_integer
 from pylm.rlang.operands import Operand, Site, constant, looked_up, quote, within
-from pylm.rlang.plans import Apply, Known, Leaf, Lookup, Operation, Plan, Refused, flatten, fold
+from pylm.rlang.plans import Known, Leaf, Lookup, Operation, Plan, Refused, flatten, fold
 from pylm.rlang.python_data.tables import Table
 from pylm.rlang.registry import FUNCTIONS, Parameter, RFunction, match_arguments, rowwise
 from pylm.rlang.values.coercion import as_logical, as_numbers, as_text, conform, strings_of
@@ -30,7 +31,6 @@ _KEYWORDS: dict[str, Value | None] = {
     "Inf": np.array([np.inf]),
     **dict.fromkeys(("NaN", "NA_real_", "NA_integer_"), np.array([np.nan])),
 }
-_PART_ADVICE = "; to predict, name the columns alone in the formula and fit with data="
 _PACKAGES = ("base", "stats", "splines", "utils")
 _MAKING_FACTORS = ("factor", "as.factor", "ordered", "as.ordered", "addNA", "reorder")
 
@@ -59,9 +59,7 @@ def replay(plan: Plan, table: Table) -> Value:
 
     def column(name: str) -> Value:
         if name not in table:
-            is_part = "$" in name or "[" in name
-            advice = _PART_ADVICE if is_part else did_you_mean(name, table.names)
-            raise DataError(f"'newdata' lacks '{name}'{advice}")
+            raise DataError(f"'newdata' lacks '{name}'{new_column_hint(name, table)}")
         return table.column(name)
 
     return _replay(plan, column)
@@ -228,16 +226,27 @@ def _call(expr: tree.Call, environment: Environment) -> Operand:
         if isinstance(found, Frame) and function.name in ABOUT_FRAMES:
             return constant(ABOUT_FRAMES[function.name](found))
         operand = found.matrix(quote(part)) if isinstance(found, Frame) else found
-        if parameter.convert is as_text or function.name == "nchar":
-            operand = _labelled_as_integers(site, operand, operand)
         operands.append(operand)
+    names, parts = [each.name for each in parameters], [part for _, part in given]
     if function.name == "ifelse":
-        operands = _without_unused_text(site, [each.name for each in parameters], operands)
+        operands = _without_unused_text(site, names, operands)
+    joins_text = function.name in ("c", "ifelse") and any(
+        isinstance(each.value, Text) for each in operands
+    )
+    for place, (parameter, part) in enumerate(zip(parameters, parts, strict=True)):
+        operand = operands[place]
+        is_text = parameter.convert is as_text or function.name == "nchar"
+        is_joined = joins_text and parameter.name != "test"
+        is_crossed = function.name == "interaction" and parameter.is_input
+        if (is_text or is_joined or is_crossed) and _holds_integers(part, operand, environment):
+            if is_crossed:
+                operand = site.call(FUNCTIONS["as.factor"], [operand], [tree.Argument(part)])
+            operands[place] = _labelled_as_integers(site, operand)
     result = site.call(function, operands, [argument for argument, _ in given], parameters)
-    if function.name in _MAKING_FACTORS:
-        by_name = {each.name: operand for each, operand in zip(parameters, operands, strict=True)}
-        if by_name.keys().isdisjoint(("levels", "labels")):
-            return _labelled_as_integers(site, by_name["x"], result)
+    if function.name in _MAKING_FACTORS and "levels" not in names and "labels" not in names:
+        place = names.index("x")
+        if _holds_integers(parts[place], operands[place], environment):
+            return _labelled_as_integers(site, result)
     return result
 
 
@@ -258,21 +267,23 @@ def _without_unused_text(site: Site, names: list[str], operands: list[Operand]) 
     return list(by_name.values())
 
 
-def _labelled_as_integers(site: Site, source: Operand, result: Operand) -> Operand:
-    """Label `result` as R labels integers, 100000 and not 1e+05, if `source` holds integers."""
-    numbers, plan, _ = source
-    if isinstance(plan, Apply) and plan.function == "<integer>":
-        return site.rowwise(FUNCTIONS["<integer labels>"], [result], {})
-    if not isinstance(plan, Lookup) or not isinstance(numbers, np.ndarray):
-        return result
-    if not site.environment.holds_integers(plan.name):
-        return result
-    if np.any(np.abs(numbers) >= 1e15):
+def _holds_integers(expr: tree.Expr, operand: Operand, environment: Environment) -> bool:
+    """Whether the operand, which is about to be labelled, is of integers in R."""
+    if not isinstance(operand.value, np.ndarray):
+        return False
+    if not is_integer(_named_variable(expr, environment), environment):
+        return False
+    if np.any(np.abs(operand.value) >= 1e15):
         raise DataError(
-            f"'{plan.name}' has integers of over 15 digits, whose labels would run together;"
+            f"'{quote(expr)}' has integers of over 15 digits, whose labels would run together;"
             " convert the column with .astype(str)"
         )
-    return site.rowwise(FUNCTIONS["<integer labels>"], [result], {})
+    return True
+
+
+def _labelled_as_integers(site: Site, operand: Operand) -> Operand:
+    """Label numbers or levels as R labels integers: 100000, and not 1e+05."""
+    return site.rowwise(FUNCTIONS["<integer labels>"], [operand], {})
 
 
 def _r_function(expr: tree.Call) -> RFunction:
@@ -324,6 +335,9 @@ def _extract(expr: tree.Index | tree.Dollar, environment: Environment) -> Operan
             drop = operand is None or operand.value is None or bool(as_logical(operand.value).all())
         else:
             subscripts.append(operand)
+        if argument.name != "drop" and isinstance(part, tree.Number) and part.value == 0:
+            # This is valid R, but far more often a habit from Python.
+            warn(f"{site.text} selects nothing: in quotes, indices count from 1, as in R")
     if isinstance(owner := _named_variable(expr.target, environment), tree.Name):
         if environment.python_object(owner.name) is not None:
             raise FormulaError(

@@ -60,6 +60,17 @@ def variable_hint(name: str, table: Table | None, caller: Scope, response: Expr 
     return ""
 
 
+def new_column_hint(name: str, table: Table) -> str:
+    """A clause for the error that new data lack a variable, or nothing."""
+    if "$" in name or "[" in name:
+        return "; to predict, name the columns alone in the formula and fit with data="
+    if (keyword := name.replace(".", "_")) in table:
+        return f"; it has '{keyword}', and a dict gives a name with a dot: {{\"{name}\": ...}}"
+    # What the data have is what the user typed, so it is not offered as a correction.
+    near = did_you_mean(name, table.names)
+    return near.replace("did you mean", "it has", 1).removesuffix("?")
+
+
 def function_hint(name: str, caller: Scope | None = None) -> str:
     """A clause for the error that a function is not found, or nothing."""
     if name in _INSTEAD:

@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
-from pylm import coef, density, lm, load, update  # noqa: F401
-from pylm.errors import FormulaError, PylmWarning
+from pylm import coef, datasets, density, lm, load, predict, update  # noqa: F401
+from pylm.errors import FormulaError, PylmError, PylmWarning
 
 DATA = pd.DataFrame({name: [1.0, 3, 2, 5] for name in ("x1", "x2", "weight", "wage", "g")})
 knots = [1, 2]
@@ -78,3 +78,14 @@ def test_pythons_power_of_one_variable_warns():
     with pytest.warns(PylmWarning, match=r"x1\^2 is just x1; for a power, write I\(x1\^2\)"):
         assert list(coef(lm("wage ~ x1 + x1**2", DATA)).index) == ["(Intercept)", "x1"]
     assert len(coef(lm("wage ~ I(x1**2) + (x1 + x2)**2", DATA))) == 5
+
+
+def test_new_data_with_an_underscore_for_a_dot():
+    fit = lm("Ozone ~ Solar.R", datasets.airquality)
+    with pytest.raises(PylmError, match="it has 'Solar_R', and a dict gives a name with a dot"):
+        predict(fit, {"Solar_R": [200]})
+
+
+def test_an_index_of_zero_is_explained():
+    with pytest.warns(PylmWarning, match=r"mpg\[0\] selects nothing.*count from 1"):
+        lm("mpg ~ I(wt + sum(mpg[0]))", datasets.mtcars)

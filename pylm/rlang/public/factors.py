@@ -1,6 +1,6 @@
 """Factors and their contrasts, for use from Python. Formulas call the same code."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, Literal, TypeAlias, overload
 
@@ -14,11 +14,11 @@ from pylm.printing.labels import matrix_frame
 from pylm.rlang.functions.contrasts import contrast_matrix, default_contrasts, level_names
 from pylm.rlang.public.calling import apply, learn, settings_of
 from pylm.rlang.python_data.arrays import holds_integers, to_array
-from pylm.rlang.python_data.columns import to_python, to_value
+from pylm.rlang.python_data.columns import contrast_spec, to_python, to_value
 from pylm.rlang.python_data.levels import to_categorical
 from pylm.rlang.registry import FUNCTIONS
 from pylm.rlang.values.coercion import as_factor, integer_label
-from pylm.rlang.values.kinds import Factor, Logical, Matrix, Text, kind_of
+from pylm.rlang.values.kinds import Factor, Logical, Matrix, Text, kind_of, text
 
 _Vector: TypeAlias = ArrayLike | Sequence[object] | pd.Categorical
 
@@ -182,8 +182,60 @@ def cut(
     return to_python(_made_from("cut", x, settings))
 
 
+def C(
+    object: _Vector,
+    contr: ArrayLike | pd.DataFrame | Callable[..., pd.DataFrame] | str | None = None,
+    how_many: int | None = None,
+    base: int | None = None,
+    scores: ArrayLike | None = None,
+) -> pd.Categorical:
+    """Give a factor the contrasts that every later model will use.
+
+    ``d["g"] = C(d["g"], m)`` is R's ``contrasts(d$g) <- m``. A model's ``contrasts=`` overrides
+    them. They last while rows are picked, sorted or grouped and while levels are renamed. They
+    are dropped if levels are added, removed or reordered, or if frames are concatenated; and, with
+    a warning, from a fit in which a level has no rows.
+
+    Parameters
+    ----------
+    object : array_like
+        A factor, or values to make one of.
+    contr : array_like, DataFrame, function or str, optional
+        A matrix or a vector with a row for each level, in their order; or a function such as
+        `contr_sum`; or its name, as ``"contr.sum"`` or ``"sum"``. A frame's columns name the
+        coefficients. By default, the contrasts that `options` gives such a factor.
+    how_many : int, optional
+        The number of contrasts; by default, one fewer than the levels. A matrix with more columns
+        is cut, and one with fewer is completed by columns orthogonal to it and to a constant.
+    base : int, optional
+        For `contr_treatment`, the baseline's place among the levels, counted from 1.
+    scores : array_like, optional
+        For `contr_poly`, the levels' places on a scale.
+
+    Returns
+    -------
+    Categorical
+        The same values, carrying the contrasts, which `contrasts` shows.
+
+    Examples
+    --------
+    >>> d = PlantGrowth.copy()
+    >>> d["group"] = C(d["group"], data_frame(treated=c(-2, 1, 1), which=c(0, -1, 1)))
+    >>> rprint(coef(lm("weight ~ group", data=d)))
+     (Intercept) grouptreated   groupwhich
+          5.0730       0.0205       0.4325
+    """
+    settings = settings_of("C", how_many=how_many, base=base, scores=scores)
+    if contr is not None:
+        spec = contrast_spec(contr, "contr")
+        settings["contr"] = text([spec]) if isinstance(spec, str) else spec
+    if holds_integers(to_array(object, "object")):
+        object = factor(object)
+    return to_categorical(_made_from("C", object, settings))
+
+
 def contrasts(x: _Vector, contrasts: bool = True) -> pd.DataFrame:
-    """The contrasts that a model gives a factor, a text column or a logical one by default.
+    """The contrasts that a model gives a factor: those from `C`, or else the default ones.
 
     Parameters
     ----------
@@ -211,8 +263,8 @@ def contrasts(x: _Vector, contrasts: bool = True) -> pd.DataFrame:
     known = as_factor(value)
     if not contrasts:
         return contr_treatment(known.levels, contrasts=False)
-    name = default_contrasts(known)
-    return _frame(name, contrast_matrix(name, known.levels), known.levels)
+    spec = default_contrasts(known) if known.contrasts is None else known.contrasts
+    return _frame(spec, contrast_matrix(spec, known.levels), known.levels)
 
 
 def contr_treatment(n: _Vector, base: int = 1, contrasts: bool = True) -> pd.DataFrame:
@@ -387,5 +439,5 @@ def _made(name: str, n: object, **given: object) -> pd.DataFrame:
     return _frame(name, matrix, level_names(value))
 
 
-def _frame(name: str, matrix: Matrix, rows: tuple[str, ...]) -> pd.DataFrame:
-    return matrix_frame(matrix.values, None if name == "contr.poly" else rows, matrix.column_names)
+def _frame(spec: str | Matrix, matrix: Matrix, rows: tuple[str, ...]) -> pd.DataFrame:
+    return matrix_frame(matrix.values, None if spec == "contr.poly" else rows, matrix.column_names)

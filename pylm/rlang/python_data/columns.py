@@ -2,7 +2,6 @@
 
 import datetime
 import numbers
-from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -10,10 +9,11 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from pylm.errors import DataError
+from pylm.errors import ArgumentError, DataError
 from pylm.printing.labels import label_text, label_texts
 from pylm.results.row_numbers import is_default_index
 from pylm.rlang.python_data.arrays import to_array
+from pylm.rlang.python_data.contrasts import carried_contrasts
 from pylm.rlang.python_data.levels import to_categorical
 from pylm.rlang.values.coercion import (
     as_factor,
@@ -87,7 +87,8 @@ def _factor(categorical: Any, name: str) -> Factor:
         labels = tuple(factor.levels[code] for code in factor.codes)
     else:
         labels = tuple(label_texts(categories))
-    return replace(factor_of(categorical.codes, labels), ordered=ordered)
+    factor = factor_of(categorical.codes, labels)
+    return Factor(factor.codes, factor.levels, ordered, carried_contrasts(categorical))
 
 
 def _interval_label(interval: Any) -> str:
@@ -195,3 +196,15 @@ def to_python(value: Value) -> Any:
             stamps = to_pandas(value)
             return stamps.to_numpy(copy=True) if value.zone is None else stamps.array
     return value.copy() if value.isna().any() else value.to_numpy(bool, copy=True)
+
+
+def contrast_spec(spec: Any, name: str) -> Any:
+    """The contrasts that a user gives the factor `name`, as R's name for them or as a value."""
+    # Contrasts are looked up by name, so a user's own contr_sum would be taken for pylm's.
+    if callable(spec) and not str(getattr(spec, "__module__", "")).startswith("pylm."):
+        raise ArgumentError(
+            f"the contrasts of '{name}' are a function of your own; give the matrix that it makes"
+        )
+    if isinstance(spec, str) or callable(spec):
+        return str(getattr(spec, "__name__", spec)).replace("_", ".")
+    return to_value(spec, name)

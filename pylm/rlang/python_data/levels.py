@@ -3,14 +3,15 @@
 pandas often builds a new Categorical but hands on its categories, so the rule lives in those.
 """
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from pylm.rlang.python_data.contrasts import carried_contrasts, contrasts_mark
 from pylm.rlang.values.coercion import NUMBER_LABEL, spellings
-from pylm.rlang.values.kinds import Factor
+from pylm.rlang.values.kinds import Factor, Matrix
 
 _NUMBERS = (int, float, np.integer, np.floating, np.bool_)
 
@@ -66,39 +67,67 @@ class Levels(pd.Index):
         return _categories(super().append(other))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _categories, (list(map(str, self)),)
+        return _categories, (list(map(str, self)), self.name)
 
 
 class _Categorical(pd.Categorical):
-    """A Categorical that keeps the rule when the user gives it other categories."""
+    """A Categorical that keeps the rule when the user gives it other categories.
+
+    As in R, its contrasts outlast new names for the levels, but not ``droplevels`` or ``rbind``.
+    """
 
     def set_categories(self, new_categories: Any, *args: Any, **kwargs: Any) -> Any:
-        return super().set_categories(_categories(new_categories), *args, **kwargs)
+        # To group by a factor, pandas takes its categories away and then gives them back.
+        categories = _categories(new_categories, getattr(new_categories, "name", None))
+        changed = super().set_categories(categories, *args, **kwargs)
+        # The contrasts of other levels could name those, which a stored fit must not do.
+        is_stale = categories.name is not None and carried_contrasts(changed) is None
+        return _with_contrasts(changed, None) if is_stale else changed
 
     def rename_categories(self, new_categories: Any) -> Any:
         renamed = super().rename_categories(new_categories)
-        return renamed.set_categories(renamed.categories)
+        return _with_contrasts(renamed, carried_contrasts(self))
+
+    def remove_unused_categories(self) -> Any:
+        return _with_contrasts(super().remove_unused_categories(), None)
+
+    @classmethod
+    def _concat_same_type(cls, to_concat: Any, axis: int = 0) -> Any:
+        joined = super()._concat_same_type(to_concat, axis)  # type: ignore[misc]
+        is_marked = carried_contrasts(joined) is not None
+        return _with_contrasts(joined, None) if is_marked and len(to_concat) > 1 else joined
 
     def add_categories(self, new_categories: Any) -> Any:
         added = super().add_categories(new_categories)
         return added.set_categories(added.categories)
 
 
-def _categories(labels: Iterable[Any]) -> Any:
+def _categories(labels: Iterable[Any], name: Hashable = None) -> Any:
     labels = list(labels)
     if not all(isinstance(label, str) for label in labels):
-        return pd.Index(labels)
+        return pd.Index(labels, name=name)
     if not any(label in ("TRUE", "FALSE") or NUMBER_LABEL.fullmatch(label) for label in labels):
-        return pd.Index(labels, dtype=str)
+        return pd.Index(labels, dtype=str, name=name)
     # Arrow's strings, which pandas prefers, cannot hold a `Level`.
-    levels = pd.Index(list(map(Level, labels)), dtype=_LevelDtype("python", np.nan))
+    levels = pd.Index(list(map(Level, labels)), dtype=_LevelDtype("python", np.nan), name=name)
     levels.__class__ = Levels
     return levels
 
 
+def _with_contrasts(factor: Any, contrasts: str | Matrix | None) -> pd.Categorical:
+    return _from_codes(factor.codes, factor.categories, factor.ordered, contrasts)
+
+
+def _from_codes(
+    codes: Any, levels: Iterable[Any], ordered: bool, contrasts: str | Matrix | None
+) -> pd.Categorical:
+    mark = None if contrasts is None else contrasts_mark(contrasts, levels, ordered)
+    categories = _categories(levels, mark)
+    kind: Any = _Categorical if mark or isinstance(categories, Levels) else pd.Categorical
+    made: pd.Categorical = kind.from_codes(codes.copy(), categories, ordered)
+    return made
+
+
 def to_categorical(factor: Factor) -> pd.Categorical:
     """A factor as a Categorical with codes of its own."""
-    categories = _categories(factor.levels)
-    kind: Any = _Categorical if isinstance(categories, Levels) else pd.Categorical
-    made: pd.Categorical = kind.from_codes(factor.codes.copy(), categories, factor.ordered)
-    return made
+    return _from_codes(factor.codes, factor.levels, factor.ordered, factor.contrasts)

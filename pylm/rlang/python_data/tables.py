@@ -266,9 +266,11 @@ def same_data(first: Any, second: Any) -> bool:
         x, y = x.ravel(), y.ravel()
         kind = x.dtype if x.dtype == y.dtype and x.dtype.kind in "fiub" else object
         return pd.Series(x, dtype=kind, copy=False).equals(pd.Series(y, dtype=kind, copy=False))
-    # To pandas, the order of a factor's levels makes no difference.
-    are_factors = isinstance(x, pd.Categorical) and isinstance(y, pd.Categorical)
-    return bool(x.equals(y)) and (not are_factors or x.categories.equals(y.categories))
+    if not (isinstance(x, pd.Categorical) and isinstance(y, pd.Categorical)):
+        return bool(x.equals(y))
+    # To pandas, neither the order of the levels nor the contrasts in their name count.
+    old, new = x.categories, y.categories
+    return old.name == new.name and old.equals(new) and bool(x.equals(y))
 
 
 def is_table(thing: object) -> bool:

@@ -178,7 +178,7 @@ def recode(codes: Codes, labels: Sequence[str], levels: Sequence[str]) -> Codes:
 
 
 def drop_unused_levels(factor: Factor) -> Factor:
-    """The factor without the levels that no row has. If all are used, it is the same object."""
+    """The factor without its unused levels and its contrasts; or itself, if all are used."""
     occurs = np.zeros(len(factor.levels) + 1, bool)
     # Most factors show all their levels early, which saves a pass over a long column.
     for codes in (factor.codes[: 20 * len(occurs) + 1000], factor.codes):
@@ -186,7 +186,7 @@ def drop_unused_levels(factor: Factor) -> Factor:
         if occurs[:-1].all():
             return factor
     levels = tuple(level for level, used in zip(factor.levels, occurs, strict=False) if used)
-    return replace(factor, codes=recode(factor.codes, factor.levels, levels), levels=levels)
+    return Factor(recode(factor.codes, factor.levels, levels), levels, factor.ordered)
 
 
 def in_units_of(like: Value, result: Value) -> Value:
@@ -216,7 +216,7 @@ def concatenate(values: Sequence[Value]) -> Value:
     parts = [as_vector(value) for value in values]
     first = parts[0]
     if len(parts) == 1:
-        return first
+        return replace(first, contrasts=None) if isinstance(first, Factor) else first
     if isinstance(first, Times):
         if any(isinstance(part, Times) and part.unit != first.unit for part in parts):
             first = replace(first, unit="secs") if first.elapsed else first
@@ -297,7 +297,8 @@ def conform(value: Value, like: Value, name: str) -> Value:
             levels = (*like.levels, *(level for level in new.levels if level not in known))
             if like.ordered and len(levels) > len(known):
                 raise DataError(f"ordered factor '{name}' has new level {levels[len(known)]}")
-            return replace(like, codes=recode(new.codes, new.levels, levels), levels=levels)
+            contrasts = like.contrasts if levels == like.levels else None
+            return Factor(recode(new.codes, new.levels, levels), levels, like.ordered, contrasts)
         case Text(), Factor():
             return as_text(value)
         case Text(), np.ndarray():
