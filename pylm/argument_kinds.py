@@ -42,6 +42,7 @@ def _kinds_of(function: Callable[..., object]) -> dict[str, list[str]]:
     return kinds
 
 
+@cache
 def flags_of(function: Callable[..., object]) -> dict[str, bool]:
     """The parameters that are True or False, and whether each may also be None."""
     return {
@@ -56,6 +57,15 @@ def checked_flag(name: str, value: object) -> bool:
     if not isinstance(value, _FLAG):
         raise ArgumentError(f"'{name}' must be True or False, not {reprlib.repr(value)}")
     return bool(value)
+
+
+def with_checked_flags(function: Callable[..., object], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Arguments by name, for a refit that takes them without a call of `function`."""
+    flags, checked = flags_of(function), dict(given)
+    for name, value in given.items():
+        if name in flags and not (value is None and flags[name]):
+            checked[name] = checked_flag(name, value)
+    return checked
 
 
 def cause_of(

@@ -56,7 +56,8 @@ class Signature(NamedTuple):
 
 
 def _plain(name: str) -> str:
-    return name.replace(".", "_").rstrip("_")
+    # The keys of a dict of arguments may not be text.
+    return str(name).replace(".", "_").rstrip("_")
 
 
 def _started_by(key: str, names: Iterable[str]) -> list[str]:

@@ -17,6 +17,7 @@ FIT = 'fit = lm("mpg ~ wt", mtcars)\n'
         ('logLik(fit, REML="FALSE")', "'REML' must be True or False, not 'FALSE'"),
         ('mean([1, None], 0, "no")', "'na_rm' must be True or False, not 'no'"),
         ('summary(fit, corr="F")', "'correlation' must be True or False, not 'F'"),
+        ('update(fit, singular_ok="FALSE")', "'singular_ok' must be True or False, not 'FALSE'"),
         ("dpois(10**400, 2)", "in dpois(), 'x' is too large"),
         ("dpois([10**400], 2)", "'x' is too large"),
         ("rnorm(1e15)", "memory"),

@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from numbers import Real
 from typing import Any, TypeVar, overload
 
+from pylm.argument_kinds import with_checked_flags
 from pylm.design.views import plain_names
 from pylm.errors import ArgumentError, user_frame, warn
 from pylm.fits.dispatch import dispatch, refuse
@@ -93,6 +94,8 @@ def update(fit: Any, formula: str | Formula | None = None, **options: Any) -> An
     known = tuple({**fit.origin.arguments, **_defaults(fit.function)})
     names = full_names(options, (*known, "scope"), f"{fit.function}()") if options else {}
     changes = {names[key]: value for key, value in options.items()}
+    if public := _public(fit.function):
+        changes = with_checked_flags(public, changes)
     scope = changes.pop("scope", None)
     quoted = [value for name, value in changes.items() if name in QUOTED]
     caller = Scope(checked_scope(scope, frame), [formula, *quoted])
@@ -206,8 +209,12 @@ def new_request(
     )
 
 
+def _public(function: str) -> Any:
+    return getattr(sys.modules["pylm"], function, None)
+
+
 @cache
 def _defaults(function: str) -> Mapping[str, object]:
-    public = getattr(sys.modules["pylm"], function, None)
+    public = _public(function)
     defaults = {} if public is None else signature_of(public).defaults
     return {name: value for name, value in defaults.items() if name != "scope"}
