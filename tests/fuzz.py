@@ -21,9 +21,14 @@ import pandas as pd
 
 import pylm
 from pylm import PylmError, datasets
+from pylm.fits.fit import Fit
 from tests.cases import user_scope
 
-FUNCTIONS = [name for name in pylm.__all__ if inspect.isfunction(getattr(pylm, name))]
+FUNCTIONS = [
+    name
+    for name in pylm.__all__
+    if inspect.isfunction(each := getattr(pylm, name)) and inspect.signature(each).parameters
+]
 # Values of the wrong type, shape or size, and results that are meant for other verbs.
 BAD_VALUES = """
     None True -1 0 2.5 np.nan np.inf 10**15 10**20 10**400 1j '' 'text' b'text' object() (lambda:0)
@@ -108,7 +113,7 @@ def spoilt_calls(name):
     function, scope, calls = getattr(pylm, name), dict(_shared_scope()), []
     for example in doctest.DocTestParser().get_examples(function.__doc__):
         with contextlib.suppress(PylmError):
-            exec(example.source, scope)
+            exec(compile(example.source, "<user>", "exec"), scope)
         nodes = ast.walk(ast.parse(example.source))
         calls += [n for n in nodes if isinstance(n, ast.Call) and ast.unparse(n.func) == name]
     calls = [call for call in calls if _runs(call, scope)][:2] or [_plain_call(function)]
@@ -135,13 +140,17 @@ def _spoilt(call, function, scope):
     keys = [*range(len(call.args)), *_keywords(function, len(call.args))]
     changes = [{key: value} for key in keys for value in BAD_VALUES.split()]
     pick = random.Random(function.__name__).choice
-    changes += [pick(changes) | pick(changes) for _ in range(len(changes) // 5)]
-    changes += [{0: result} for result in RESULTS if call.args]
+    pairs = [pick(changes) | pick(changes) for _ in range(len(changes) // 5)]
+    results = [{0: result} for result in RESULTS if call.args]
+    if call.args and not given[0].startswith("*") and isinstance(eval(given[0], scope), Fit):
+        # A model may have its own version of a verb, with its own checks.
+        pairs += [change | pick(results) for change in changes for _ in range(3)]
+    changes += pairs + results
     frames = {key: text for key, text in given.items() if type(scope.get(text)) is pd.DataFrame}
     changes += [{key: odd.format(d=text)} for key, text in frames.items() for odd in ODD_FRAMES]
     for change in changes:
-        pairs = (given | change).items()
-        arguments = [text if isinstance(key, int) else f"{key}={text}" for key, text in pairs]
+        passed = (given | change).items()
+        arguments = [text if isinstance(key, int) else f"{key}={text}" for key, text in passed]
         yield f"{function.__name__}({', '.join(arguments)})"
 
 
@@ -161,13 +170,13 @@ def _keywords(function, taken):
 def fault(text, scope):
     """What goes wrong with a call or with the printing of its result, or None."""
     try:
-        repr(eval(text, scope))
+        repr(eval(compile(text, "<user>", "eval"), scope))
     except PylmError:
         return None
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
         # The user's own function may fail on what it is given.
-        if any(frame.filename == "<string>" and frame.name != "<module>" for frame in frames):
+        if any(frame.filename == "<user>" and frame.name != "<module>" for frame in frames):
             return None
         ours = [frame for frame in frames if "/pylm/" in frame.filename.replace("\\", "/")]
         place = f"{ours[-1].filename.rpartition('pylm')[2]}:{ours[-1].lineno}" if ours else ""
