@@ -5,7 +5,7 @@ from pylm.plots.data.columns import matlines, matplot, matpoints
 from pylm.plots.data.curves import curve
 from pylm.plots.data.density import density
 from pylm.plots.data.pairs import pairs, panel_smooth
-from pylm.plots.data.quantiles import qqline, qqnorm
+from pylm.plots.data.quantiles import qqline, qqnorm, qqplot
 from pylm.plots.data.smoothing import lowess
 from pylm.plots.data.surfaces import contour, image
 from pylm.plots.fits.added_variables import avPlot, avPlots
@@ -33,5 +33,6 @@ __all__ = [
     "qqPlot",
     "qqline",
     "qqnorm",
+    "qqplot",
     "termplot",
 ]

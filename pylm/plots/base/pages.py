@@ -24,7 +24,7 @@ else:
     Axes = Axis = Figure = Any
 
 _ONE_PANEL, _EACH_PANEL = (6.0, 5.5), (4.6, 4.2)
-_LARGEST_PAGE, _MOST_PAGES = (13.0, 9.5), 20
+_LARGEST_PAGE, _MOST_PAGES, _MOST_MARGIN = (13.0, 9.5), 20, 0.7
 _GAPS: dict[str, Any] = {"wspace": 0.06, "hspace": 0.06}
 
 
@@ -47,7 +47,17 @@ def new_figure(size: tuple[float, float], layout: str = "constrained") -> Iterat
     with _turning_pages() as current:
         figure = _start_page(size, layout)
         yield figure
-        current.panel = figure.axes[-1] if figure.axes else None
+        current.panel, current.filled = figure.axes[-1] if figure.axes else None, 0
+
+
+@contextmanager
+def page_of_panels(count: int, columns: int | None = None) -> Iterator[list[Axes]]:
+    """Give `count` panels on a page of their own, however `par` has divided it."""
+    columns = columns or (count if count <= 3 else math.ceil(math.sqrt(count)))
+    rows = math.ceil(count / columns)
+    with new_figure((columns * _EACH_PANEL[0], rows * _EACH_PANEL[1])) as figure:
+        grid = figure.add_gridspec(rows, columns, **_GAPS)
+        yield [_add_panel(figure, grid[place]) for place in range(count)]
 
 
 @contextmanager
@@ -63,11 +73,8 @@ def new_panels(count: int, ax: Any) -> Iterator[list[Axes]]:
         with _turning_pages():
             yield [_next_panel() for _ in range(count)]
     else:
-        columns = count if count <= 3 else math.ceil(math.sqrt(count))
-        rows = math.ceil(count / columns)
-        with new_figure((columns * _EACH_PANEL[0], rows * _EACH_PANEL[1])) as figure:
-            grid = figure.add_gridspec(rows, columns, **_GAPS)
-            yield [_add_panel(figure, grid[place]) for place in range(count)]
+        with page_of_panels(count) as panels:
+            yield panels
 
 
 @contextmanager
@@ -176,7 +183,8 @@ def _turning_pages() -> Iterator[Device]:
     if current.file is not None or _is_inline() or _at_prompt():
         # At a prompt, all the pages of the latest picture stay.
         started = len(current.pages) - len(before["pages"])
-        kept = max(started, 1) if current.file is None and not _is_inline() else 1
+        continued = any(page.axes != held[page] for page in before["pages"][-1:])
+        kept = max(started + continued, 1) if current.file is None and not _is_inline() else 1
         finished, current.pages = current.pages[:-kept], current.pages[-kept:]
         for page in finished if started else ():
             _put_away(page)
@@ -216,20 +224,24 @@ def _next_panel() -> Axes:
         if current.grid is None or under is not current.panel or len(layout.cells) == 1:
             _reopen(under.figure.figure)
             current.panel = _overlay(under)
+            _keep_margins(current.panel)
             return current.panel
         current.filled -= 1
     current.settings = current.settings | {"new": False}
     is_full = current.filled >= len(layout.cells)
     if current.grid is None or is_full or not _reopen(current.pages[-1]):
-        current.filled *= current.grid is None and not is_full
+        # Only a cell that ``par(mfg=...)`` chose on a page yet to start is still to come.
+        if current.grid is not None or is_full:
+            current.filled = 0
         each = np.multiply(_EACH_PANEL, layout.shape[::-1]) * layout.cex
         size = np.minimum(each, _LARGEST_PAGE) if shares_page() else _ONE_PANEL
         page = _start_page((size[0], size[1]), "none" if _is_placed() else "constrained")
         current.grid = page.add_gridspec(
-            *layout.shape, height_ratios=layout.heights, width_ratios=layout.widths, **_GAPS
+            *layout.shape, height_ratios=layout.heights, width_ratios=layout.widths
         )
     current.panel = _add_panel(current.pages[-1], current.grid[layout.cells[current.filled]])
     current.filled += 1
+    _keep_margins(current.panel)
     return current.panel
 
 
@@ -248,10 +260,16 @@ def _add_panel(figure: Figure, place: Any) -> Axes:
         return figure.add_axes((x0, y0, x1 - x0, y1 - y0), facecolor="none")
     add: Any = figure.add_subplot if hasattr(place, "get_gridspec") else figure.add_axes
     ax: Axes = add(place, facecolor="none")
-    if settings["mar"] != DEFAULTS["mar"]:
-        points = np.multiply(settings["mar"], line_height())
-        ax.add_artist(import_module("pylm.plots.base.artists").Margins(points))
     return ax
+
+
+def _keep_margins(ax: Axes) -> None:
+    """Give a panel R's margins, unless they would leave it too little room."""
+    bottom, left, top, right = _fractions(ax.figure.figure, "mar")
+    rows, columns = device().layout.shape
+    if max(rows * (bottom + top), columns * (left + right)) < _MOST_MARGIN and not _is_placed():
+        points = np.multiply(device().settings["mar"], line_height())
+        ax.add_artist(import_module("pylm.plots.base.artists").Margins(points))
 
 
 def _is_placed() -> bool:

@@ -120,7 +120,8 @@ def curve(
     x = _spaced(from_, to, ends if xlim is None else as_floats("xlim", xlim), n, is_log)
     y = as_floats("expr", function(x.copy()))
     if len(y) != len(x):
-        raise DataError(f"'expr' must give a value for each of {len(x)} points, but gave {len(y)}")
+        hint = "; in quotes, indices count from 1" * ("[0]" in label)
+        raise DataError(f"'expr' must give a value for each of {len(x)} points, not {len(y)}{hint}")
     with new_panels(1, style.get("ax")) as (ax,):
         draw(ax, *set_up(ax, x, y, {"xlab": xname, "ylab": label} | style), style)
     return Curve(x, y, ax)

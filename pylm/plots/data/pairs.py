@@ -14,6 +14,7 @@ from pylm.floats import as_floats
 from pylm.inference.means import contrasts
 from pylm.matching import call_matched
 from pylm.plots.adding.additions import lines, points
+from pylm.plots.base.devices import magnification
 from pylm.plots.base.lettering import text_of, text_style, texts_of
 from pylm.plots.base.marks import draw
 from pylm.plots.base.options import MARK, PLOT, Options, checked_options, sizes_of
@@ -30,6 +31,8 @@ from pylm.syntax.formulas import Formula
 Panel = Callable[..., object]
 
 MOST_VARIABLES = 25
+# The letters of the usual size that fit on the diagonal, for each inch of the page.
+_LETTERS_PER_INCH = 7
 _PANELS = ("panel", "lower_panel", "upper_panel", "diag_panel")
 _WITHOUT_EFFECT = ("label_pos", "line_main", "horOdd", "verOdd", "text_panel", "horInd", "verInd")
 
@@ -168,13 +171,16 @@ def draw_pairs(variables: Sequence[Variable], options: Options) -> Figure:
     with new_figure((side, side), layout="none") as figure:
         grid = figure.add_gridspec(count, count, wspace=gap, hspace=gap)
         grid.update(left=0.06, right=0.94, bottom=0.06, top=0.89 if main else 0.94)
+        # As in R, the names are as large as the longest one allows.
+        letters = _LETTERS_PER_INCH * figure.get_figwidth() / count / magnification()
+        fitting = np.clip(letters / max(len(name or " ") for name in names), 0.8, 2)
+        look = {"cex": options.get("cex_labels", fitting), "font": options.get("font_labels", 1)}
         for row, column in np.ndindex(count, count):
             level = row if is_downward else count - 1 - row
             ax = figure.add_subplot(grid[level, column], facecolor="none")
             _draw_panel(ax, variables[column], variables[row], np.sign(row - column), options)
             _place_ticks(ax, level, column, count - 1)
             if row == column:
-                look = {"cex": options.get("cex_labels", 1), "font": options.get("font_labels", 1)}
                 height = 0.85 if options.get("diag_panel") else 0.5
                 name = ax.text(0.5, height, names[row] or "", transform=ax.transAxes)
                 name.set(ha="center", va="center", **text_style(look))

@@ -1,4 +1,4 @@
-"""Normal quantile plots.
+"""Quantile plots: of a sample against the normal distribution, or against another sample.
 
 References
 ----------
@@ -17,6 +17,7 @@ from scipy.special import ndtri
 
 from pylm.errors import ArgumentError, DataError
 from pylm.floats import Floats, as_floats
+from pylm.htests.data_names import written
 from pylm.plots.base.marks import draw, draw_straight
 from pylm.plots.base.options import MARK, PLOT, checked_options, numbers_of
 from pylm.plots.base.pages import Axes, current_panel, new_panels
@@ -71,6 +72,47 @@ def qqnorm(y: ArrayLike, *, datax: bool = False, plot_it: bool = True, **options
         style = {swap.get(name, name): value for name, value in style.items()}
     with new_panels(1, style.get("ax")) as (ax,):
         draw(ax, *set_up(ax, *points, style), style)
+    return ax
+
+
+def qqplot(x: ArrayLike, y: ArrayLike, plot_it: bool = True, **options: Any) -> Any:
+    """Plot the quantiles of one sample against those of another.
+
+    Parameters
+    ----------
+    x, y : array_like
+        The samples, or theoretical quantiles. Missing values are dropped. The longer is
+        interpolated to the length of the shorter.
+    plot_it : bool, default True
+        Whether to draw the plot. If False, the points are returned.
+    **options
+        R's graphical arguments, as for `plot`.
+
+    Returns
+    -------
+    matplotlib.axes.Axes or pandas.DataFrame
+        The axes. With ``plot_it=False``, the columns `x` and `y`, in ascending order.
+
+    Examples
+    --------
+    >>> rprint(qqplot(c(3, 1, 2), c(10, 20, 40, 80), plot_it=False))
+      x  y
+    1 1 10
+    2 2 30
+    3 3 80
+    """
+    samples = [np.sort(each[~np.isnan(each)]) for each in (_sample(x, "x"), _sample(y))]
+    count = min(map(len, samples))
+    across, up = (
+        np.interp(np.linspace(0, len(each) - 1, count), np.arange(len(each)), each)
+        for each in samples
+    )
+    if not plot_it:
+        return pd.DataFrame({"x": across, "y": up})
+    labels = dict(zip(("xlab", "ylab"), written("qqplot", x=x, y=y), strict=True))
+    style = labels | checked_options("qqplot", options, *PLOT, "type")
+    with new_panels(1, style.get("ax")) as (ax,):
+        draw(ax, *set_up(ax, across, up, style), style)
     return ax
 
 
@@ -145,8 +187,8 @@ def quantile_line(
     return y[0] - slope * x[0], slope
 
 
-def _sample(y: object) -> Floats:
-    sample = numbers_of("y", y)
+def _sample(given: object, name: str = "y") -> Floats:
+    sample = numbers_of(name, given)
     if np.isnan(sample).all():
-        raise DataError("'y' has only missing values")
+        raise DataError(f"'{name}' has only missing values")
     return sample

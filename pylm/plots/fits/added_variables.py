@@ -30,7 +30,7 @@ from pylm.models.matrix_fitters import glm_fit
 from pylm.plots.base.devices import shares_page
 from pylm.plots.base.lettering import text_of
 from pylm.plots.base.marks import draw_points, draw_straight
-from pylm.plots.base.options import PLOT, checked_options, for_rows, leave_out, sizes_of
+from pylm.plots.base.options import PLOT, checked_options, for_rows, is_absent, leave_out, sizes_of
 from pylm.plots.base.pages import Axes, new_panels
 from pylm.plots.base.panels import finite_range, set_heading, set_up
 from pylm.plots.base.results import Drawn
@@ -84,7 +84,7 @@ def avPlots(
     intercept : bool, default False
         Whether the intercept gets a plot.
     layout : pair of ints, optional
-        The rows and columns of panels.
+        The rows and columns of panels. NaN fills the page that `par` has divided.
     ask : bool, optional
         Has no effect.
     main : str, optional
@@ -108,7 +108,8 @@ def avPlots(
     with laid_out(layout, len(columns), options.get("ax")) as panels:
         drawn = {name: plots.draw(ax, name, "") for ax, name in zip(panels, columns, strict=True)}
         title = "Added-Variable Plot" + "s" * (len(columns) > 1) if main is None else text_of(main)
-        if "ax" not in options and not shares_page():
+        has_own_page = len(columns) > 1 and (layout is None or not is_absent(layout))
+        if "ax" not in options and (has_own_page or not shares_page() or main is not None):
             set_heading(panels[0], title)
     result = AddedVariables(drawn)
     result.ax = panels[-1]

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,12 +15,12 @@ from pylm.floats import Floats
 from pylm.plots.base.colours import colours_of
 from pylm.plots.base.marks import LINE_WIDTH, draw_label
 from pylm.plots.base.options import is_absent, numbers_of
-from pylm.plots.base.pages import Axes, new_figure, new_panels
+from pylm.plots.base.pages import Axes, new_panels, page_of_panels
 from pylm.printing.labels import label_texts
 from pylm.results.row_numbers import as_row_numbers, is_numbered
 from pylm.rlang.values.kinds import Codes
 
-_INCHES, _MOST_ROWS = 4.0, 10
+_MOST_ROWS = 10
 
 
 class Labeller(NamedTuple):
@@ -69,17 +69,13 @@ def draw_grid(ax: Axes) -> None:
     ax.grid(True, color=colour, linestyle="solid", linewidth=LINE_WIDTH)
 
 
-@contextmanager
-def laid_out(layout: object, count: int, ax: object) -> Iterator[list[Axes]]:
-    """Give `count` panels, on a page of their own if `layout` has its rows and columns."""
-    if is_absent(layout) or ax is not None:
-        with new_panels(count, ax) as panels:
-            yield panels
-        return
+def laid_out(layout: object, count: int, ax: object) -> AbstractContextManager[list[Axes]]:
+    """Give `count` panels. As in car, several get a page of their own unless `layout` is NA."""
+    if ax is not None or count == 1 or (layout is not None and is_absent(layout)):
+        return new_panels(count, ax)
+    if layout is None:
+        return page_of_panels(count)
     if len(shape := numbers_of("layout", layout)) != 2:
         raise ArgumentError("'layout' must be two numbers, of rows and of columns")
     rows, columns = (checked_whole("layout", each, 1, _MOST_ROWS) for each in shape)
-    if rows * columns < count:
-        raise ArgumentError(f"'layout' has room for {rows * columns} of the {count} panels")
-    with new_figure((_INCHES * columns, _INCHES * rows)) as figure:
-        yield [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+    return page_of_panels(count, columns if rows * columns >= count else None)

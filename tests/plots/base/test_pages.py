@@ -5,7 +5,7 @@ import matplotlib
 import pytest
 from matplotlib import pyplot
 
-from pylm import PylmError, abline, lines, lm, plot, points
+from pylm import PylmError, abline, avPlots, lines, lm, par, plot, points
 from pylm.datasets import cars
 
 
@@ -69,3 +69,20 @@ def test_without_matplotlib_the_error_says_what_to_install(monkeypatch):
 def test_matplotlib_loads_on_first_use():
     script = "import sys, pylm.plots; print('matplotlib' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
+
+
+def test_at_a_prompt_every_page_of_the_latest_picture_stays(monkeypatch):
+    monkeypatch.setattr(sys, "ps1", ">>> ", raising=False)
+    par(mfrow=[2, 2])
+    first = plot(cars).figure
+    last = plot(lm("dist ~ speed", cars))
+    assert pyplot.get_fignums() == [first.number, last.number]
+
+
+def test_a_picture_with_its_own_page_leaves_the_next_to_start_afresh():
+    par(mfrow=[1, 2])
+    plot(cars)
+    fit = lm("dist ~ poly(speed, 3)", cars)
+    figure = avPlots(fit, layout=[1, 1], main="Mine").figure
+    assert (len(figure.axes), figure.get_suptitle()) == (3, "Mine")
+    assert plot(cars).get_subplotspec().colspan.start == 0
