@@ -110,7 +110,7 @@ OTHER_LIBRARIES = (
     ("the grammar of graphics", "ggplot qplot xyplot", "plotnine"),
     (
         "the handling of data",
-        "aggregate apply sapply lapply tapply cbind rbind merge subset table xtabs head order",
+        "aggregate apply sapply lapply tapply merge subset table xtabs head",
         "pandas",
     ),
 )

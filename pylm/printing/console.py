@@ -21,7 +21,8 @@ def rprint(
     x : object
         A fit, summary or other report; a number, string or list; or a NumPy or pandas object.
         A Series prints as a named vector, a dict as a list, None as NULL and NaN as NA. Rows
-        that have no labels are numbered from 1.
+        that have no labels are numbered from 1. Numbers whose rows and columns both have a title,
+        as from ``pd.crosstab``, print as R's ``table``, or with a MultiIndex as its ``ftable``.
     digits : int, optional
         Significant digits, from 1 to 22. The default follows ``options(digits=)``; as in R, most
         reports show a few fewer.

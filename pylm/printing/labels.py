@@ -83,7 +83,7 @@ def _names(names: tuple[str, ...]) -> "pd.Index[Any]":
     return pd.Index(names, dtype=object, tupleize_cols=False)
 
 
-def has_unnamed_rows(frame: pd.DataFrame) -> bool:
+def has_unnamed_rows(frame: "pd.DataFrame | pd.Series[Any]") -> bool:
     """Whether `frame` stands for an R matrix without row names."""
     unnamed = frame.attrs.get(_UNNAMED_ROWS, False)
     return unnamed == "hidden" or (unnamed and is_default_index(frame.index))

@@ -14,6 +14,7 @@ from pylm.printing.frames import format_frame
 from pylm.printing.labels import label_text, printed_attributes
 from pylm.printing.matrices import format_matrix
 from pylm.printing.report import Report
+from pylm.printing.tables import format_table, is_table
 from pylm.printing.vectors import format_vector
 from pylm.printing.words import name_text
 
@@ -44,6 +45,8 @@ def format_value(value: Any, style: Style, path: str = "") -> str:
     if isinstance(value, Report):
         return value.render(style.digits, style.signif_stars)
     if isinstance(value, pd.DataFrame):
+        if style.row_names and is_table(value):
+            return format_table(value, style.digits)
         right = style.right is not False
         text = format_frame(value, style.digits, row_names=style.row_names, right=right)
         for name, attribute in printed_attributes(value).items():

@@ -75,7 +75,7 @@ def format_pvalues(
     Those from 0.0001 up share one format (from 0.001 up, if `digits` is 1), and the smaller ones
     share another. Any below `eps`, by default the machine's, are written as a bound: "<2e-16".
     """
-    eps = eps or _EPSILON
+    eps = _EPSILON if eps is None else eps
     digits = digits or max(1, current().digits - 2)
     pvalues: list[float] = np.asarray(values, dtype=float).ravel().tolist()
     cutoff = 1e-3 if digits == 1 else 1e-4

@@ -1,4 +1,4 @@
-with(warpbreaks, tapply(breaks, list(wool, tension), mean))
+with(warpbreaks, tapply(breaks, list(wool = wool, tension = tension), mean))
 
 planned <- cbind(low = c(2, -1, -1), medium = c(0, 1, -1))
 codings <- list(wool = contr.sum, tension = planned)

@@ -77,12 +77,13 @@ def _log_to_base(x: Floats, base: Floats) -> Floats:
     return np.select([base == 2, base == 10], [np.log2(x), np.log10(x)], np.log(x) / np.log(base))
 
 
-def _rounded(function: Callable[..., Floats], x: Value, digits: Value | None = None, /) -> Value:
+def rounded(function: Callable[..., Floats], x: Value, digits: Value | None = None, /) -> Value:
     return in_units_of(x, _compute(function, x, *([] if digits is None else [digits])))
 
 
-rowwise("round")(partial(_rounded, r_round))
-rowwise("signif")(partial(_rounded, signif))
+ROUNDINGS: dict[str, Callable[..., Floats]] = {"round": r_round, "signif": signif}
+for _name, _rounding in ROUNDINGS.items():
+    rowwise(_name)(partial(rounded, _rounding))
 
 
 @rowwise("atan2")

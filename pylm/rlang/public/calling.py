@@ -2,9 +2,14 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from pylm.printing.labels import has_unnamed_rows
 from pylm.results.named import NamedVector
+from pylm.results.row_numbers import is_default_index
+from pylm.rlang.python_data.arrays import to_array
 from pylm.rlang.python_data.columns import to_value
 from pylm.rlang.registry import FUNCTIONS, Step
 from pylm.rlang.values.kinds import Value
@@ -34,6 +39,18 @@ def is_named_in_r(x: object) -> bool:
     """Whether the R vector that `x` stands for has names. A column of a frame has none."""
     if not isinstance(x, pd.Series):
         return False
+    if is_default_index(x.index) and has_unnamed_rows(x):
+        return False
     if isinstance(x, NamedVector) or any(name is not None for name in x.index.names):
         return True
     return x.name is None and x.index.dtype.kind not in "iu"
+
+
+def whole_numbers(x: object) -> NDArray[np.int64] | None:
+    """The values of an integer array or a range. A bare ``1`` is a float, as it is in R."""
+    dtype = getattr(x, "dtype", None)
+    is_integer = isinstance(dtype, np.dtype) and dtype.kind in "iu" and np.can_cast(dtype, np.int64)
+    if not (isinstance(x, range) or (is_integer and np.ndim(x))):  # type: ignore[arg-type]
+        return None
+    array = to_array(x, "x")
+    return array.astype(np.int64).ravel(order="F") if array.dtype.kind in "iu" else None

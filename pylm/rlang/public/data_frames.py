@@ -11,8 +11,10 @@ from pandas.api.types import infer_dtype, is_list_like
 
 from pylm.errors import ArgumentError, DataError, user_frame
 from pylm.printing.labels import label_texts
-from pylm.results.row_numbers import is_default_index, rows_index
+from pylm.results.named import NamedVector
+from pylm.results.row_numbers import is_default_index, is_numbered, rows_index
 from pylm.rlang.public.factors import factor
+from pylm.rlang.public.names import check_same_order
 from pylm.rlang.python_data.arrays import plain_column, to_array
 from pylm.rlang.python_data.columns import to_python, to_value
 from pylm.rlang.values.recycling import checked_length
@@ -29,6 +31,8 @@ def data_frame(
 ) -> pd.DataFrame:
     """A frame of the given columns, which are joined by position. Shorter ones are recycled.
 
+    Two columns that have the same names in different orders are refused.
+
     Parameters
     ----------
     *unnamed : array_like, DataFrame or dict
@@ -37,6 +41,7 @@ def data_frame(
         The labels of the rows, or the name of the column that holds them.
     check_names : bool
         Whether a name that comes from the call is made a valid R name: ``d["x"]`` gives ``d.x``.
+        Also whether repeated names are made distinct.
     stringsAsFactors : bool
         Whether text becomes a factor.
     **columns : array_like
@@ -62,21 +67,28 @@ def data_frame(
     if any(len(value) != rows and (not len(value) or rows % len(value)) for _, value in pairs):
         lengths = ", ".join(f"{name} {len(value)}" for name, value in pairs)
         raise DataError(f"arguments imply differing number of rows: {lengths}")
-    arrays = {}
-    names = column_names([name for name, _ in pairs], check=False)
-    for name, (_, array) in zip(names, pairs, strict=True):
+    check_same_order(given)
+    names = [name for name, _ in pairs]
+    names = column_names(names, check=False) if check_names else names
+    arrays = []
+    for _, array in pairs:
         full = array.copy() if len(array) == rows else array.take(np.arange(rows) % len(array))
-        arrays[name] = factor(full) if stringsAsFactors and _is_text(array) else full
-    indexes = (column.index for _, column in given if isinstance(column, pd.Series | pd.DataFrame))
+        arrays.append(factor(full) if stringsAsFactors and _is_text(array) else full)
+    indexes = (column.index for _, column in given if _labels_rows(column))
     index = rows_index(next((each for each in indexes if len(each) == rows), pd.RangeIndex(rows)))
     if row_names is not None:
-        labels = arrays.pop(row_names, [row_names]) if isinstance(row_names, str) else row_names
+        labels = [row_names] if isinstance(row_names, str) else row_names
+        if isinstance(row_names, str) and row_names in names:
+            labels = arrays.pop(names.index(row_names))
+            names.remove(row_names)
         if not is_list_like(labels) or getattr(labels, "ndim", 1) != 1:
             raise ArgumentError("'row_names' must be a label for each row, or a column's name")
         index = pd.Index(label_texts(pd.Index(labels)))
         if arrays and len(index) != rows:
             raise DataError(f"there are {len(index)} 'row_names' for {rows} rows")
-    return pd.DataFrame(arrays, index=index, copy=False)
+    frame = pd.DataFrame(dict(enumerate(arrays)), index=index, copy=False)
+    frame.columns = pd.Index(names)
+    return frame
 
 
 def expand_grid(
@@ -122,6 +134,13 @@ def expand_grid(
     return data_frame(grid)
 
 
+def _labels_rows(column: object) -> bool:
+    """Whether `column` can label a frame. As in R, names that repeat are passed over."""
+    if isinstance(column, NamedVector) and not is_numbered(column.index):
+        return column.index.is_unique
+    return isinstance(column, pd.Series | pd.DataFrame)
+
+
 def _has_columns(thing: object) -> bool:
     return isinstance(thing, pd.DataFrame | Mapping)
 
@@ -141,12 +160,17 @@ def _named_from_call(unnamed: tuple[Any, ...], check: bool) -> list[tuple[str, A
         elif _has_columns(each):
             given += [(str(name), column) for name, column in each.items()]
         elif text := argument_texts(user_frame()[0], len(unnamed), unnamed)[place]:
-            # The porting guide writes R's d$x as d["x"], and log(x) as np.log(x).
-            text = re.sub(r"""\[["']([\w.]+)["']\]""", r"$\1", re.sub(r"\bnp\.", "", text))
+            text = written_name(text)
             given.append((make_name(text) if check else text, each))
         else:
             raise ArgumentError("name each column, as in data_frame(x=x, y=y)")
     return given
+
+
+def written_name(text: str) -> str:
+    """R's name for a column that was written as `text`."""
+    # The porting guide writes R's d$x as d["x"], and log(x) as np.log(x).
+    return re.sub(r"""\[["']([\w.]+)["']\]""", r"$\1", re.sub(r"\bnp\.", "", text))
 
 
 def _split(name: str, column: object) -> list[tuple[str, Any]]:

@@ -1,4 +1,4 @@
-"""Finding where values are: ``which``, ``which.max`` and ``which.min``."""
+"""Finding where values are: ``which``, ``which.max``, ``which.min`` and ``order``."""
 
 from typing import Any
 
@@ -6,13 +6,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from pylm.arguments import one_number
+from pylm.errors import DataError
 from pylm.printing.labels import has_unnamed_rows, matrix_frame, named_vector
 from pylm.results.row_numbers import rows_index
 from pylm.rlang.functions import orderings
 from pylm.rlang.public.calling import is_named_in_r
+from pylm.rlang.public.names import check_same_order
 from pylm.rlang.python_data.columns import to_value
 from pylm.rlang.values.coercion import as_numbers, as_vector
-from pylm.rlang.values.kinds import Matrix
+from pylm.rlang.values.kinds import Matrix, is_missing
 
 
 def which(x: ArrayLike, arr_ind: bool = False, useNames: bool = True) -> Any:
@@ -93,6 +96,45 @@ def which_min(x: ArrayLike) -> Any:
     3
     """
     return _first_extreme(x, np.fmin)
+
+
+def order(*keys: ArrayLike, na_last: bool | float = True, decreasing: bool = False) -> Any:
+    """The places, counted from 1, that put values in order. Ties keep the order that they had.
+
+    Parameters
+    ----------
+    *keys : array_like
+        Vectors of one length. Each breaks the ties of those before it.
+    na_last : bool or NaN
+        Whether missing values come last or first. NaN leaves them out.
+    decreasing : bool
+        Whether the greatest comes first.
+
+    Returns
+    -------
+    ndarray
+        The places, as integers. ``d.iloc[places - 1]`` sorts the rows.
+
+    Examples
+    --------
+    >>> order(c(30, 10, 20))
+    array([2, 3, 1])
+    """
+    if any(isinstance(key, pd.DataFrame) for key in keys):
+        raise DataError("cannot order a frame; give its columns, as in order(d['a'], d['b'])")
+    named = [(f"key {place}", key) for place, key in enumerate(keys, 1)]
+    check_same_order(named)
+    values = [as_vector(to_value(key, name)) for name, key in named]
+    if not values:
+        return np.empty(0, np.intp)
+    last = one_number("na_last", na_last)
+    gaps = [is_missing(value) for value in values]
+    if not last:
+        # A key of its own, before each, brings the missing values to the front.
+        flags = [(gap == decreasing).astype(float) for gap in gaps]
+        values = [key for pair in zip(flags, values, strict=True) for key in pair]
+    places = orderings.order(*values, decreasing=decreasing).astype(np.intp)
+    return places[~np.any(gaps, axis=0)[places - 1]] if np.isnan(last) else places
 
 
 def _first_extreme(x: ArrayLike, extreme: np.ufunc) -> Any:

@@ -1,4 +1,4 @@
-"""`c`, `seq` and `rep`, for use from Python. Formulas call the same code."""
+"""`c`, `seq`, `rep` and `diff`, for use from Python. Formulas call the same code."""
 
 from collections.abc import Sequence
 from typing import Any, TypeAlias, overload
@@ -7,10 +7,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from pylm.arguments import checked_whole
 from pylm.floats import Floats, as_floats
-from pylm.printing.labels import label_texts, named_vector
-from pylm.rlang.functions import sequences
-from pylm.rlang.public.calling import settings_of
+from pylm.printing.labels import named_vector, row_labels
+from pylm.results.row_numbers import rows_index
+from pylm.rlang.functions import orderings, sequences
+from pylm.rlang.public.calling import is_named_in_r, settings_of, whole_numbers
+from pylm.rlang.public.names import column_index, labelled_matrix, row_index
 from pylm.rlang.python_data.columns import to_python, to_value
 from pylm.rlang.values.coercion import as_vector, concatenate
 from pylm.rlang.values.kinds import take_rows
@@ -40,8 +43,9 @@ def c(*values: object, **named: object) -> Any:
     Returns
     -------
     ndarray, Categorical or Series
-        The values end to end, as the most general kind among them. It is a Series if any has a
-        name.
+        The values end to end, as the most general kind among them. Numbers are floats, unless
+        every part is an integer array or a range. It is a Series if any has names in R: residuals
+        do, and a column of a frame does not.
 
     Examples
     --------
@@ -57,20 +61,18 @@ def c(*values: object, **named: object) -> Any:
             pass  # An integer past the range of floats becomes Inf below.
     given = [*(("", value) for value in values), *named.items()]
     parts = [as_vector(to_value(value, name or "c()")) for name, value in given]
-    joined = to_python(concatenate(parts))
-    if not named and not any(map(_has_names, values)):
+    integers = [found for _, value in given if (found := whole_numbers(value)) is not None]
+    is_integer = len(integers) == len(given)
+    joined = np.concatenate(integers) if is_integer else to_python(concatenate(parts))
+    if not named and not any(map(is_named_in_r, values)):
         return joined
     names: list[str] = []
     for (name, value), part in zip(given, parts, strict=True):
-        if isinstance(value, pd.Series) and _has_names(value):
-            names += [f"{name}.{own}" if name else own for own in label_texts(value.index)]
+        if isinstance(value, pd.Series) and is_named_in_r(value):
+            names += [f"{name}.{own}" if name else own for own in row_labels(value.index)]
         else:
             names += sequences.element_names(name, len(part))
     return named_vector(joined, names)
-
-
-def _has_names(value: object) -> bool:
-    return isinstance(value, pd.Series) and value.index.dtype.kind not in "iu"
 
 
 def seq(
@@ -133,7 +135,8 @@ def rep(x: Any, times: ArrayLike = 1, length_out: int | None = None, each: int =
     Returns
     -------
     ndarray, Categorical or Series
-        The repeated values, of the same kind as `x` and with any names.
+        The repeated values, of the same kind as `x` and with any names that it has in R. An
+        integer array or a range gives integers, and other numbers give floats.
 
     Examples
     --------
@@ -143,5 +146,42 @@ def rep(x: Any, times: ArrayLike = 1, length_out: int | None = None, each: int =
     value = as_vector(to_value(x, "x"))
     settings = settings_of("rep", length_out=length_out, each=each)
     rows = sequences.repeated_rows(len(value), as_floats("times", times), **settings)
-    repeated = to_python(take_rows(value, rows))
-    return named_vector(repeated, label_texts(x.index[rows])) if _has_names(x) else repeated
+    integers = whole_numbers(x)
+    repeated = to_python(take_rows(value, rows)) if integers is None else integers[rows]
+    if not is_named_in_r(x):
+        return repeated
+    return named_vector(repeated, row_labels(rows_index(x.index, rows)))
+
+
+def diff(x: ArrayLike, lag: int = 1, differences: int = 1) -> Any:
+    """The differences between values and earlier ones. Unlike pandas', they start with no NaN.
+
+    Parameters
+    ----------
+    x : array_like
+        Numbers or dates. In a matrix or a frame, the differences are between rows.
+    lag : int
+        How many places back the earlier value is.
+    differences : int
+        How often to take differences.
+
+    Returns
+    -------
+    ndarray, Series or DataFrame
+        The differences, under the names that the later values have in R.
+
+    Examples
+    --------
+    >>> diff(c(1, 4, 9, 16))
+    array([3., 5., 7.])
+    """
+    steps = checked_whole("lag", lag, 1), checked_whole("differences", differences, 1)
+    changes = to_python(orderings.diff(to_value(x, "x"), *steps))
+    if whole_numbers(x) is not None:
+        changes = changes.astype(np.int64)
+    rows = row_index(x)
+    if rows is not None:
+        rows = rows[len(rows) - len(changes) :]
+    if changes.ndim == 2:
+        return labelled_matrix(changes, rows, column_index(x))
+    return changes if rows is None else named_vector(changes, rows)
