@@ -18,6 +18,7 @@ from pylm.results.row_numbers import is_default_index, is_numbered
 Labels: TypeAlias = "Sequence[str] | pd.Index[Any] | None"
 
 _UNNAMED_ROWS = "pylm_unnamed_rows"
+_HEADER = "pylm_header"
 _ATTRIBUTES = "pylm_attributes"
 
 
@@ -46,6 +47,8 @@ def matrix_frame(values: ArrayLike, rows: Labels, columns: Labels) -> pd.DataFra
 def hide_row_labels(frame: pd.DataFrame) -> None:
     """Have a matrix print ``[1,]``, ``[2,]``, ... although its rows keep the data's labels."""
     frame.attrs[_UNNAMED_ROWS] = "hidden"
+    if frame.ndim == 2:
+        frame.attrs[_HEADER] = tuple(frame.columns)
 
 
 def set_attributes(frame: pd.DataFrame, **attributes: Any) -> None:
@@ -86,7 +89,12 @@ def _names(names: tuple[str, ...]) -> "pd.Index[Any]":
 def has_unnamed_rows(frame: "pd.DataFrame | pd.Series[Any]") -> bool:
     """Whether `frame` stands for an R matrix without row names."""
     unnamed = frame.attrs.get(_UNNAMED_ROWS, False)
-    return unnamed == "hidden" or (unnamed and is_default_index(frame.index))
+    if unnamed != "hidden":
+        return bool(unnamed) and is_default_index(frame.index)
+    # After ``x.T`` or ``x.T @ x``, the rows have the names of the columns, and those show.
+    header = frame.attrs.get(_HEADER, ())
+    is_turned = 0 < len(frame) <= len(header) and frame.index.dtype.kind not in "iu"
+    return not (is_turned and frame.index.isin(header).all())
 
 
 def row_labels(index: "pd.Index[Any]", limit: int | None = None) -> list[str]:

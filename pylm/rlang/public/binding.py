@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from pylm.errors import DataError, user_frame, warn
 from pylm.floats import recycled
-from pylm.printing.labels import label_texts, row_labels
+from pylm.printing.labels import hide_row_labels, label_texts, matrix_frame, row_labels
 from pylm.results.named import NamedMatrix
 from pylm.results.row_numbers import as_row_numbers, is_default_index, is_numbered, rows_index
 from pylm.rlang.public.calling import whole_numbers
@@ -203,7 +203,14 @@ def _bind_matrix(given: _Parts, by_row: bool) -> Any:
     names = labels if any(labels) else None
     if by_row:
         return labelled_matrix(cells.T, names, as_header(shared))
-    return labelled_matrix(cells, shared, names)
+    of_data = (part.index for _, part, _ in kept if isinstance(part, pd.Series | pd.DataFrame))
+    index = next((each for each in of_data if len(each) == height), None)
+    if shared is not None or names is None or index is None or is_default_index(index):
+        return labelled_matrix(cells, shared, names)
+    # R shows no names here, but the data's labels let a formula use the matrix beside the data.
+    matrix = matrix_frame(cells, index, names)
+    hide_row_labels(matrix)
+    return matrix
 
 
 def _block(name: str, part: Any, by_row: bool) -> NDArray[Any]:

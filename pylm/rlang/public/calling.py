@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from pylm.printing.labels import has_unnamed_rows
 from pylm.results.named import NamedVector
-from pylm.results.row_numbers import is_default_index
 from pylm.rlang.python_data.arrays import to_array
 from pylm.rlang.python_data.columns import to_value
 from pylm.rlang.registry import FUNCTIONS, Step
@@ -37,9 +36,7 @@ def apply(step: Step, values: list[Value]) -> Any:
 
 def is_named_in_r(x: object) -> bool:
     """Whether the R vector that `x` stands for has names. A column of a frame has none."""
-    if not isinstance(x, pd.Series):
-        return False
-    if is_default_index(x.index) and has_unnamed_rows(x):
+    if not isinstance(x, pd.Series) or has_unnamed_rows(x):
         return False
     if isinstance(x, NamedVector) or any(name is not None for name in x.index.names):
         return True
