@@ -13,6 +13,7 @@ from scipy import stats
 from timing import best_seconds, milliseconds, print_table, r_seconds, ratio
 
 import pylm
+from pylm.htests.ranks import _from_generating_function
 
 R_SETUP = """
 x <- d$x; y <- d$y; g <- d$g; h <- d$h; two <- d$two; p <- d$p; n <- nrow(d)
@@ -120,16 +121,21 @@ def jobs_on_counts(d):
     return {"chisq.test(counts)": independence} | {job: (own, None) for job, own in ours.items()}
 
 
+def pylm_seconds(job):
+    """pylm keeps the exact distributions of rank statistics, which the peers find in each call."""
+    return best_seconds(lambda: (_from_generating_function.cache_clear(), job()))
+
+
 def compare(rows):
     jobs = jobs_for(d := make_frame(rows))
     jobs |= jobs_on_counts(d) if rows <= FEW_ROWS else {}
     in_r = [job for job in jobs if QUADRATIC not in job or rows <= MOST_FOR_QUADRATIC]
     r_times = dict(zip(in_r, r_seconds(in_r, R_SETUP, d=d), strict=True))
     for job, (ours, peer) in jobs.items():
-        own, r = best_seconds(ours), r_times.get(job, math.nan)
+        own, r = pylm_seconds(ours), r_times.get(job, math.nan)
         scipy = best_seconds(peer) if peer else math.nan
         times = map(milliseconds, (own, r, scipy))
-        yield [job, f"{rows:,}", *times, ratio(float(np.fmin(r, scipy)), own)]
+        yield [f"`{job}`", f"{rows:,}", *times, ratio(float(np.fmin(r, scipy)), own)]
 
 
 def main(rows=200_000):

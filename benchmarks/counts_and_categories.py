@@ -20,9 +20,9 @@ from pylm.datasets import warpbreaks
 
 TERMS = "x1 + x2 + x3 + x4 + x5 + g"
 IN_R = {
-    "glm_nb": "summary(glm.nb({}, d))",
-    "polr": "summary(polr({}, d, Hess = TRUE))",
-    "multinom": "summary(multinom({}, d, Hess = TRUE, trace = FALSE))",
+    "glm_nb": "vcov(glm.nb({}, d))",
+    "polr": "vcov(polr({}, d, Hess = TRUE))",
+    "multinom": "vcov(multinom({}, d, Hess = TRUE, trace = FALSE))",
 }
 
 

@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pandas as pd
 from diagnostics import PREDICTORS, R_SETUP, make_frame
-from timing import best_seconds, milliseconds, print_table, r_seconds, ratio
+from timing import first_use_timer, milliseconds, print_table, r_seconds, ratio
 
 import pylm
 
@@ -28,10 +28,11 @@ def compare(rows):
         "NeweyWest(fit)": lambda: pylm.NeweyWest(fit),
         "coefci(fit, vcov = vcovHC)": lambda: pylm.coefci(fit, vcov=pylm.vcovHC),
     }
+    timer = first_use_timer(fit, several)
     in_r = r_seconds(jobs, f"{R_SETUP}\nseveral <- lm({SEVERAL}, d)", d=d)
     return [
-        [job, f"{rows:,}", milliseconds(ours), milliseconds(theirs), ratio(theirs, ours)]
-        for job, ours, theirs in zip(jobs, map(best_seconds, jobs.values()), in_r, strict=True)
+        [f"`{job}`", f"{rows:,}", milliseconds(ours), milliseconds(theirs), ratio(theirs, ours)]
+        for job, ours, theirs in zip(jobs, map(timer, jobs.values()), in_r, strict=True)
     ]
 
 
@@ -48,7 +49,7 @@ def beside_the_fit(rows=60_000, levels=1_500):
         "vcovCL(fit, ~worker), 19,000 clusters": lambda: pylm.vcovCL(fit, "~worker"),
         "vcovHC(fit)": lambda: pylm.vcovHC(fit),
     }
-    times = [best_seconds(job) for job in jobs.values()]
+    times = list(map(first_use_timer(fit), jobs.values()))
     return [
         [job, milliseconds(taken), f"{taken / times[0]:.1f}x"]
         for job, taken in zip(jobs, times, strict=True)

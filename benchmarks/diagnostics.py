@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 import pandas as pd
-from timing import best_seconds, milliseconds, print_table, r_seconds, ratio
+from timing import first_use_timer, milliseconds, print_table, r_seconds, ratio
 
 import pylm
 
@@ -38,9 +38,10 @@ def compare(rows):
         "bptest(fit)": lambda: pylm.bptest(fit),
         "dwtest(fit)": lambda: pylm.dwtest(fit),
     }
-    times = zip(jobs, map(best_seconds, jobs.values()), r_seconds(jobs, R_SETUP, d=d), strict=True)
+    timer = first_use_timer(fit)
+    times = zip(jobs, map(timer, jobs.values()), r_seconds(jobs, R_SETUP, d=d), strict=True)
     return [
-        [job, f"{rows:,}", milliseconds(ours), milliseconds(theirs), ratio(theirs, ours)]
+        [f"`{job}`", f"{rows:,}", milliseconds(ours), milliseconds(theirs), ratio(theirs, ours)]
         for job, ours, theirs in times
     ]
 

@@ -5,7 +5,7 @@ import warnings
 
 import numpy as np
 import pandas as pd
-from timing import best_seconds, milliseconds, print_table, r_seconds, ratio
+from timing import first_use_timer, milliseconds, print_table, r_seconds, ratio
 
 import pylm
 
@@ -78,7 +78,8 @@ def compare(rows):
         scope["polars_d"] = polars.from_pandas(d)
     except ImportError:
         del jobs["Polars input"]
-    ours = [best_seconds(eval(f"lambda: {python}", scope)) for python, _ in jobs.values()]
+    timer = first_use_timer(scope["fit"])
+    ours = [timer(eval(f"lambda: {python}", scope)) for python, _ in jobs.values()]
     setup = "library(splines); n <- nrow(d); one <- head(d, 1); fit <- lm(y ~ a + b + g, d)"
     theirs = r_seconds([r for _, r in jobs.values()], setup, d=d)
     return dict(zip(jobs, zip(ours, theirs, strict=True), strict=True))

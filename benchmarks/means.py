@@ -7,7 +7,7 @@ import sys
 
 import numpy as np
 import pandas as pd
-from timing import best_seconds, milliseconds, print_table, r_seconds, ratio
+from timing import first_use_timer, milliseconds, print_table, r_seconds, ratio
 
 from pylm import binomial, cld, confint, emmeans, emtrends, glht, glm, lm, mcp, pairs, summary
 
@@ -48,10 +48,11 @@ def compare(rows):
         ),
         'cld(glht(additive, mcp(a = "Tukey")))': lambda: cld(glht(additive, mcp(a="Tukey"))),
     }
-    ours = [best_seconds(lambda job=job: repr(job())) for job in jobs.values()]
+    timer = first_use_timer(fit, additive, logistic)
+    ours = [timer(lambda job=job: repr(job())) for job in jobs.values()]
     theirs = r_seconds([f"capture.output(print({job}))" for job in jobs], R_SETUP, d=d)
     return [
-        [job, f"{rows:,}", milliseconds(mine), milliseconds(other), ratio(other, mine)]
+        [f"`{job}`", f"{rows:,}", milliseconds(mine), milliseconds(other), ratio(other, mine)]
         for job, mine, other in zip(jobs, ours, theirs, strict=True)
     ]
 

@@ -27,7 +27,10 @@ def make_frame(rows, columns, seed=0):
 
 def quantile_regression(rows):
     frame = make_frame(rows, 5)
-    peers = {"quantreg": r_seconds(["quantreg::rq(y ~ ., data = d)"], d=frame)[0]}
+    # quantreg's default is slow on many rows, for which it has the other two methods.
+    methods = {f'quantreg, `"{method}"`': method for method in ("br", "fn", "pfn")}
+    in_r = [f"quantreg::rq(y ~ ., data = d, method = '{method}')" for method in methods.values()]
+    peers = dict(zip(methods, r_seconds(in_r, d=frame), strict=True))
     if find_spec("statsmodels"):
         from statsmodels.regression.quantile_regression import QuantReg
 

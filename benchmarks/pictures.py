@@ -1,15 +1,18 @@
 """Time drawing a picture and saving it as a PNG, against R and against plain matplotlib.
 
-Run ``python benchmarks/pictures.py``. Every picture is 600 by 550 pixels, or 920 by 840 for a fit.
+    python benchmarks/pictures.py [VALUES ...]
+
+Every picture is 600 by 550 pixels, or 920 by 840 for a fit.
 """
 
 import io
+import sys
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from scipy import stats
-from timing import best_seconds, milliseconds, print_table, r_seconds, ratio
+from timing import best_seconds, first_use_timer, milliseconds, print_table, r_seconds, ratio
 
 from pylm import boxplot, density, hist, lm, plot, stripchart
 
@@ -36,9 +39,9 @@ def strips(ax, d):
     ax.plot(d["y"], d["g"].cat.codes, "s", fillstyle="none")
 
 
-def jobs(d):
+def jobs(d, fit):
     """Each job in pylm, in R and in matplotlib, which has no diagnostic plots."""
-    x, y, fit = d["x"], d["y"], lm("y ~ x", d)
+    x, y = d["x"], d["y"]
     return {
         "plot": (lambda: plot(x, y), "plot(d$x, d$y)", lambda ax: ax.plot(x, y, "o", mfc="none")),
         "plot(fit)": (lambda: plot(fit), "par(mfrow = c(2, 2)); plot(fit)", None),
@@ -61,27 +64,28 @@ def jobs(d):
     }
 
 
-def compare(name, ours, in_r, in_matplotlib, d):
+def compare(name, ours, in_r, in_matplotlib, d, timer):
     pixels = "920, 840" if name == "plot(fit)" else "600, 550"
     job = f"png(path, {pixels}, res = 100); {in_r}; dev.off()"
     (r,) = r_seconds([job], "fit <- lm(y ~ x, d); path <- tempfile()", d=d)
-    taken = best_seconds(lambda: saved(ours()))
+    taken = timer(lambda: saved(ours()))
     peer = best_seconds(lambda: saved(plain(in_matplotlib))) if in_matplotlib else np.nan
     times = map(milliseconds, (taken, r, peer))
     return [name, f"{len(d):,}", *times, ratio(r, taken), ratio(peer, taken)]
 
 
-def main(sizes=SIZES):
+def main(sizes):
     plt.switch_backend("agg")
     rng, rows = np.random.default_rng(1), []
     for size in sizes:
         x = rng.normal(size=size)
         groups = pd.Categorical(rng.choice(list("abcde"), size))
         d = pd.DataFrame({"x": x, "y": x + rng.normal(size=size), "g": groups})
-        rows += [compare(name, *job, d) for name, job in jobs(d).items()]
+        timer = first_use_timer(fit := lm("y ~ x", d))
+        rows += [compare(name, *job, d, timer) for name, job in jobs(d, fit).items()]
     times = ["pylm (ms)", "R (ms)", "matplotlib (ms)"]
     print_table(rows, ["picture", "values", *times, "against R", "against matplotlib"])
 
 
 if __name__ == "__main__":
-    main()
+    main([int(size) for size in sys.argv[1:]] or SIZES)

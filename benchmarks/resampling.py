@@ -1,14 +1,14 @@
 """Time resampling and subset searches beside R: ``python benchmarks/resampling.py [SHRINK]``.
 
-SHRINK divides the number of rows of the large frame. Each verb is handed a finished fit. R's slow
-jobs on that frame are timed once, and the others by the rule in timing.py.
+SHRINK divides the number of rows of the large frame. Each verb is handed a finished fit. R's
+`boot` takes no fit, so there it is handed a function that refits.
 """
 
 import sys
 
 import numpy as np
 import pandas as pd
-from timing import best_seconds, milliseconds, print_table, r_numbers, ratio
+from timing import best_seconds, first_use_timer, milliseconds, print_table, r_seconds, ratio
 
 from pylm import (
     boot,
@@ -18,12 +18,11 @@ from pylm import (
     glm,
     lm,
     regsubsets,
-    rgamma,
     simulate,
     stepAIC,
     summary,
 )
-from pylm.datasets import mtcars, swiss
+from pylm.datasets import mtcars
 
 ROWS = 100_000
 SETUP = """
@@ -45,12 +44,16 @@ def middle(x, i):
     return x[i - 1].mean()
 
 
-def jobs(d):
+def models(d):
+    linear, counts = glm("y ~ poly(a, 2) + b", data=d), glm("k ~ a + b", "poisson", d)
+    return lm("y ~ a + b", d), lm("y ~ .", d), linear, counts
+
+
+def jobs(d, fit, full, linear, counts):
     """Each job's name, its R code and its Python."""
     is_small = len(d) < 1000
     many, few = (500, 100) if is_small else (20, 3)
-    fit, full, y = lm("y ~ a + b", d), lm("y ~ .", d), d["y"].to_numpy()
-    linear, counts = glm("y ~ poly(a, 2) + b", data=d), glm("k ~ a + b", "poisson", d)
+    y = d["y"].to_numpy()
     yield f"boot(lm), R = {many}", f"boot(d, refit, {many})", lambda: boot(fit, R=many)
     yield f"boot(glm), R = {few}", f"boot(d, refit_counts, {few})", lambda: boot(counts, R=few)
     yield f"boot around lm, R = {few}", f"boot(d, refit, {few})", lambda: boot(d, refit, few)
@@ -78,12 +81,11 @@ def searches(d):
         )
 
 
-def compare(name, frame, listed, setup=SETUP):
+def compare(name, frame, listed, timer=best_seconds, setup=SETUP):
     listed = list(listed)
-    timer = "best_seconds(function() {})" if len(frame) < 1000 else "system.time({})[[3]]"
-    in_r = r_numbers([timer.format(code) for _, code, _ in listed], setup, d=frame)
+    in_r = r_seconds([code for _, code, _ in listed], setup, d=frame)
     for (job, _, ours), theirs in zip(listed, in_r, strict=True):
-        taken = best_seconds(ours)
+        taken = timer(ours)
         yield job, name, milliseconds(taken), milliseconds(theirs), ratio(theirs, taken)
 
 
@@ -97,16 +99,14 @@ def main(shrink=1):
     small = mtcars.rename(columns={"mpg": "y", "wt": "a", "hp": "b", "carb": "k"})
     large = make_frame(ROWS // shrink, [1, 1, 0.5, 0, 0, 0]).rename(columns={"x0": "a", "x1": "b"})
     large["k"] = np.random.default_rng(1).poisson(np.exp(large["a"] / 3))
-    table = [
-        *compare("mtcars", small, jobs(small)),
-        *compare(f"{len(large):,} × 7", large, jobs(large)),
-    ]
+    table = []
+    for name, frame in (("mtcars", small), (f"{len(large):,} × 7", large)):
+        fits = models(frame)
+        table += compare(name, frame, jobs(frame, *fits), first_use_timer(*fits))
     # Equal slopes are the hardest case for a search that cuts off branches.
     for name, slopes in (("falling", np.linspace(0.5, 0, 20)), ("equal", np.ones(20))):
         frame = make_frame(500, slopes)
-        table += compare(f"500 × 20, {name} slopes", frame, searches(frame), "library(leaps)")
-    draws = [("rgamma", "rgamma(1e5, 2.5)", lambda: rgamma(100_000, 2.5))]
-    table += compare("100,000 draws", swiss, draws, "")
+        table += compare(f"500 × 20, {name} slopes", frame, searches(frame), setup="library(leaps)")
     print_table(table, ["job", "data", "pylm (ms)", "R (ms)", "speed-up"])
 
 

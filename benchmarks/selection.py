@@ -7,7 +7,7 @@ import sys
 
 import numpy as np
 import pandas as pd
-from timing import best_seconds, milliseconds, print_table, r_seconds, ratio
+from timing import first_use_timer, milliseconds, print_table, r_seconds, ratio
 
 from pylm import anova, drop1, lm, step
 from pylm.datasets import mtcars
@@ -34,10 +34,11 @@ def make_frame(rows):
 
 def compare(name, frame):
     fits = lm("y ~ .", data=frame), lm("y ~ 1", data=frame)
+    timer = first_use_timer(*fits)
     setup = "full <- lm(y ~ ., d); null <- lm(y ~ 1, d)"
     in_r = r_seconds([code for code, _ in JOBS.values()], setup, d=frame)
     for (job, (_, verb)), theirs in zip(JOBS.items(), in_r, strict=True):
-        ours = best_seconds(lambda verb=verb: verb(*fits))
+        ours = timer(lambda verb=verb: verb(*fits))
         yield job, name, milliseconds(ours), milliseconds(theirs), ratio(theirs, ours)
 
 

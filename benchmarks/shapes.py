@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from timing import best_seconds, milliseconds, print_table, r_numbers, ratio, seconds
+from timing import first_use_timer, milliseconds, print_table, r_numbers, ratio, seconds
 
 import pylm
 
@@ -246,9 +246,9 @@ def known_cliffs(rows=60_000):
         "`vcovCL`, 1,500 levels": ("the fit", lambda: pylm.vcovCL(fit, "~g"), refit),
         "`vcovHC`, 1,500 levels": ("the fit", lambda: pylm.vcovHC(fit), refit),
     }
-    table = []
+    table, timer = [], first_use_timer(fit)
     for name, (twin, *both) in jobs.items():
-        ours, plain = map(best_seconds, both)
+        ours, plain = map(timer, both)
         table.append([name, milliseconds(ours), twin, milliseconds(plain), ratio(ours, plain)])
     print_table(table, [f"job, {rows:,} rows", "pylm (ms)", "twin", "twin (ms)", "job / twin"])
 

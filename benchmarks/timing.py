@@ -18,8 +18,8 @@ from tabulate import tabulate
 RUNS = 3
 # A quick job is repeated until a run lasts this long, and gets more runs.
 SHORTEST_RUN, QUICK_RUNS = 0.1, 7
-# A job that takes longer than this gains nothing from a warm-up, and is run once.
-LONG_RUN = 4
+# A slow job is run twice, since its first run may load or compile code, and a longer one once.
+SLOW_RUN, LONG_RUN = 4, 12
 RSCRIPT = os.environ.get("RSCRIPT") or shutil.which("Rscript")
 
 R_TIMER = f"""
@@ -31,6 +31,7 @@ best_seconds <- function(job) {{
   }}
   first <- run(1)
   if (first > {LONG_RUN}) return(first)
+  if (first > {SLOW_RUN}) return(min(first, run(1)))
   if (first < 1) first <- run(1)
   calls <- ceiling({SHORTEST_RUN} / first)
   min(replicate(if (first < 0.5) {QUICK_RUNS} else {RUNS}, run(calls)))
@@ -49,10 +50,30 @@ def seconds(job, calls=1):
 def best_seconds(job):
     if (first := seconds(job)) > LONG_RUN:
         return first
+    if first > SLOW_RUN:
+        return min(first, seconds(job))
     if first < 1:
         first = seconds(job)
     calls = math.ceil(SHORTEST_RUN / first)
     return min(seconds(job, calls) for _ in range(QUICK_RUNS if first < 0.5 else RUNS))
+
+
+def first_use_timer(*fits):
+    """Like `best_seconds`, but each call finds `fits` as they are now.
+
+    A fit keeps its residuals and its inverse once a verb has found them, which would make them
+    free in every call but the first.
+    """
+    parts = [part for fit in fits for each in fit.members for part in (each, each.triangle)]
+    states = [(vars(part), dict(vars(part))) for part in parts]
+
+    def as_first(job):
+        for state, original in states:
+            state.clear()
+            state.update(original)
+        job()
+
+    return lambda job: best_seconds(lambda: as_first(job))
 
 
 def r_seconds(jobs, setup="", **frames):
@@ -115,4 +136,5 @@ def ratio(theirs, ours):
 
 
 def print_table(rows, headers):
+    rows = [[str(cell).replace("|", "\\|") for cell in row] for row in rows]
     print(tabulate(rows, headers, tablefmt="github", disable_numparse=True), end="\n\n", flush=True)
