@@ -56,6 +56,12 @@ def pytest_runtest_teardown():
         pyplot.close("all")
 
 
+@pytest.fixture
+def dask_on_one_thread():
+    with import_module("dask").config.set(scheduler="synchronous"):
+        yield
+
+
 @pytest.fixture(autouse=True, scope="session")
 def _names_for_docstring_examples(doctest_namespace):
     doctest_namespace.update(user_scope(" ".join(datasets.__all__)))

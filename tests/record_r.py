@@ -1,4 +1,4 @@
-"""Record R's answers in case files: ``python -m tests.record_r tests/models/lm.toml ...``.
+"""Record R's answers in case files: ``python -m tests.record_r tests/models/rlm.toml ...``.
 
 A case has an `id`, a script in R (`r`) and its port (`py`). This fills in what R printed (`text`)
 or, where the case has an `rtol`, the numbers in R's `result` (`values`, row by row), and the
@@ -73,7 +73,6 @@ def record(path):
             sys.exit(f"{path}: R failed on {case['id']}: {answer['error']}")
         kind = "values" if "rtol" in case else "text"
         case[kind] = answer[kind]
-        case.pop("warns", None)
         case.pop("warnings", None)
         if answer["warnings"]:
             case["warnings"] = answer["warnings"]

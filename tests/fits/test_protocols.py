@@ -41,6 +41,7 @@ from pylm.linalg.layout import Layout
 from pylm.linalg.panels import design_matrix
 from pylm.models.glm.family import Family
 from pylm.printing.labels import matrix_frame
+from tests.fits.storage.store_fits import reopened
 
 model = dataclass(frozen=True, eq=False, repr=False)
 
@@ -60,10 +61,6 @@ def solve(x, y):
 
 def inverse_root(x):
     return np.linalg.inv(np.linalg.qr(x, "r"))
-
-
-def reopened(fit):
-    return pickle.loads(pickle.dumps(fit))
 
 
 def two_stage(formula, data=None, subset=None, na_action=None):

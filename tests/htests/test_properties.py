@@ -7,14 +7,11 @@ import subprocess
 import sys
 
 import numpy as np
-import pandas as pd
 import pytest
 from scipy import special, stats
 
-from pylm import cor_test, fisher_test, knn, ks_test, p_adjust, t_test, wilcox_test
-from pylm.datasets import iris
+from pylm import cor_test, fisher_test, ks_test, p_adjust, t_test, wilcox_test
 from pylm.htests.ranks import ranked
-from pylm.linalg.neighbours import class_votes
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -67,24 +64,6 @@ def test_long_vectors_are_ranked_down_to_their_last_bits():
     near = 1 + random.integers(0, 4000, 3000) * np.finfo(float).eps
     values = np.concatenate([near, -near, random.normal(size=3000), [0, -0.0, np.inf, -np.inf]])
     np.testing.assert_array_equal(ranked(values)[0], stats.rankdata(values))
-
-
-def test_the_tree_finds_the_votes_that_all_distances_give():
-    random = np.random.default_rng(0)
-    points, queries = random.integers(0, 30, (2, 400, 2)).astype(float)
-    codes = random.integers(0, 3, 400)
-    few_at_once = [class_votes(points, part, codes, 3, 4, 1e-9) for part in np.split(queries, 4)]
-    np.testing.assert_array_equal(
-        class_votes(points, queries, codes, 3, 4, 1e-9), np.vstack(few_at_once)
-    )
-
-
-def test_classes_pair_by_position_with_the_true_ones():
-    test = iris.iloc[[140, 3, 70]]
-    found = knn(iris.iloc[:, :4], test.iloc[:, :4], iris["Species"], prob=True)
-    assert (found == test["Species"]).all()
-    assert np.trace(pd.crosstab(found, test["Species"])) == 3
-    assert found.attrs["prob"].tolist() == [1, 1, 1]
 
 
 def test_a_result_survives_pickling():

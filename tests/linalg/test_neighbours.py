@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pylm.linalg.neighbours import Neighbourhoods
+from pylm.linalg.neighbours import Neighbourhoods, class_votes
 
 
 @pytest.mark.parametrize("k", [1, 4, 60, 200], ids="k={}".format)
@@ -28,3 +28,13 @@ def test_no_queries_give_no_answers():
     assert neighbourhoods.means(none, np.ones(2)).shape == (0,)
     assert neighbourhoods.winners(none, codes, 2).shape == (0,)
     assert neighbourhoods.shares(none, codes, 2).shape == (0, 2)
+
+
+def test_the_tree_finds_the_votes_that_all_distances_give():
+    random = np.random.default_rng(0)
+    points, queries = random.integers(0, 30, (2, 400, 2)).astype(float)
+    codes = random.integers(0, 3, 400)
+    few_at_once = [class_votes(points, part, codes, 3, 4, 1e-9) for part in np.split(queries, 4)]
+    np.testing.assert_array_equal(
+        class_votes(points, queries, codes, 3, 4, 1e-9), np.vstack(few_at_once)
+    )

@@ -1,5 +1,6 @@
 """Ill-conditioned designs with large factors get QR's answer and R's rank, without QR."""
 
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
@@ -118,7 +119,7 @@ def test_a_reference_level_with_no_events(formula, monkeypatch):
 
 @pytest.mark.parametrize("formula", ["y ~ g / year", "y ~ g + I(size + e / 1e5)"])
 def test_partitions_are_straightened_alike(formula, monkeypatch):
-    dd, data = pytest.importorskip("dask.dataframe"), draw(5)
+    data = draw(5)
     whole = lm(formula, data)
     monkeypatch.setattr(reduction, "_by_qr", None)
     parts = lm(formula, dd.from_pandas(data, npartitions=3))

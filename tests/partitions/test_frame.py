@@ -18,11 +18,7 @@ from tests.partitions.cuts import CUTS, ROWS, awkward, printed, run, split
 FRAME = awkward()
 RAGGED = split(FRAME, CUTS["ragged"])
 
-
-@pytest.fixture(autouse=True)
-def _one_thread():
-    with dask.config.set(scheduler="synchronous"):
-        yield
+pytestmark = pytest.mark.usefixtures("dask_on_one_thread")
 
 
 class Passes(Callback):
@@ -298,7 +294,7 @@ def test_every_verb_and_field_gives_the_same_or_says_that_it_needs_memory(model)
         expected = run(line, twin)[0]
         if isinstance(expected, pd.Series | pd.DataFrame):
             pd.testing.assert_frame_equal(pd.DataFrame(found), pd.DataFrame(expected), obj=line)
-        elif isinstance(expected, float | np.ndarray) and line != "data.kept_errors":
+        elif isinstance(expected, float | np.ndarray):
             assert found == pytest.approx(expected), line
         elif line not in fields:
             assert str(found) == str(expected), line

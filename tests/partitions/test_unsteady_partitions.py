@@ -2,7 +2,6 @@
 
 import pickle
 
-import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
@@ -13,11 +12,7 @@ from tests.partitions.cuts import CUTS, ROWS, awkward, printed, run, split
 
 FRAME = awkward()
 
-
-@pytest.fixture(autouse=True)
-def _one_thread():
-    with dask.config.set(scheduler="synchronous"):
-        yield
+pytestmark = pytest.mark.usefixtures("dask_on_one_thread")
 
 
 def changing(change):

@@ -44,7 +44,7 @@ IMPORTS = {
     "layout_matrix": "printing.matrices",
     "format_coefficients": "printing.coefficients",
     "AnovaTable": "printing.anova_table",
-    "summarise_data": "inference.describe",
+    "summarise_data": "inference.data_summary",
 }
 
 

@@ -28,7 +28,8 @@ def test_slow_work_shows_a_bar_unless_redirected(kind, shows, monkeypatch):
     assert ("work:" in shown_on(kind(), monkeypatch)) == shows
 
 
-def test_quick_work_shows_nothing(monkeypatch):
+def test_work_that_ends_before_the_delay_shows_nothing(monkeypatch):
+    monkeypatch.setattr(progress, "_SECONDS_BEFORE_SHOWING", 3600)
     assert shown_on(Terminal(), monkeypatch) == ""
 
 

@@ -1,6 +1,5 @@
 """A user's function that looks at other rows is refused, however seldom it acts."""
 
-import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
@@ -57,11 +56,7 @@ ROW_WISE = {
     "matrix": lambda x, g: np.column_stack([x, x**2]),
 }
 
-
-@pytest.fixture(autouse=True)
-def _one_thread():
-    with dask.config.set(scheduler="synchronous"):
-        yield
+pytestmark = pytest.mark.usefixtures("dask_on_one_thread")
 
 
 def with_cell(row, column, value):
@@ -113,6 +108,6 @@ def test_many_new_rows_are_passed_to_it_only_twice():
         sizes.append(len(x))
         return x**3
 
-    predict(lm("y ~ own(x)", CLEAN), {"x": RANDOM.normal(size=100_000)})
+    predict(lm("y ~ own(x)", CLEAN), {"x": np.random.default_rng(6).normal(size=100_000)})
     assert len(sizes) < 30
     assert sum(sizes) < 210_000

@@ -16,6 +16,10 @@ def folder(version):
     return Path(__file__).parent / f"format_{version}"
 
 
+def reopened(fit):
+    return pickle.loads(pickle.dumps(fit))
+
+
 def fresh(name):
     """The fit, and the frame that it was fitted to."""
     data_set, before, fit = FITS[name]

@@ -27,7 +27,7 @@ from pylm import (
 from pylm.fits.fit import Fit
 from pylm.fits.storage import FORMAT
 from pylm.fits.storage.plain import from_plain, to_plain
-from tests.fits.storage.store_fits import FITS, folder, fresh
+from tests.fits.storage.store_fits import FITS, folder, fresh, reopened
 
 
 class PlainUnpickler(pickle.Unpickler):
@@ -37,10 +37,6 @@ class PlainUnpickler(pickle.Unpickler):
         allowed = module.partition(".")[0] in ("numpy", "builtins", "zoneinfo")
         assert allowed or (module, name) == ("pylm", "_restore_fit")
         return super().find_class(module, name)
-
-
-def reopened(fit):
-    return pickle.loads(pickle.dumps(fit))
 
 
 def outcome(verb, *arguments, **options):

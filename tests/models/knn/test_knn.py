@@ -99,3 +99,11 @@ def test_refuses(job, cause):
 def test_the_intercept_does_not_change_the_distances(scale):
     usual, without = (knn(f"mpg ~ {k} + factor(cyl) + I(2 * wt)", mtcars, 6, scale) for k in (1, 0))
     assert fitted(without).equals(fitted(usual))
+
+
+def test_classes_pair_by_position_with_the_true_ones():
+    test = iris.iloc[[140, 3, 70]]
+    found = knn(iris.iloc[:, :4], test.iloc[:, :4], iris["Species"], prob=True)
+    assert (found == test["Species"]).all()
+    assert np.trace(pd.crosstab(found, test["Species"])) == 3
+    assert found.attrs["prob"].tolist() == [1, 1, 1]

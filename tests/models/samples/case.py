@@ -1,9 +1,12 @@
-"""How the common checks fit one model."""
+"""What the modules of samples share."""
 
 import inspect
 from typing import NamedTuple
 
 import pylm
+
+# What a stored fit runs first, to have its data as a Dask frame.
+IN_PARTS = "import dask.dataframe as dd\nparts = dd.from_pandas(data, npartitions=3)\n"
 
 
 class Case(NamedTuple):

@@ -1,6 +1,6 @@
 """Models of counts and of classes, and the families that take arguments."""
 
-from tests.models.samples.case import Case
+from tests.models.samples.case import IN_PARTS, Case
 
 # A little noise that is a function of y keeps x from separating the classes.
 _CLASSES = "cut(y + 3 * sin(50 * pmin(y, 99)), c(0, 9, 12, Inf)) ~ poly(x, 2) + g"
@@ -17,10 +17,9 @@ CASES = {
     "multinom": Case("multinom", _CLASSES, **_OF_CLASSES),
 }
 
-_DASK = "import dask.dataframe as dd\nparts = dd.from_pandas(data, npartitions=3)\n"
 FITS = {
     "glm_nb": ("warpbreaks", "", 'glm_nb("breaks ~ wool + tension", data, link="sqrt")'),
-    "dask_glm_nb": ("InsectSprays", _DASK, 'glm_nb("count ~ spray", parts)'),
+    "dask_glm_nb": ("InsectSprays", IN_PARTS, 'glm_nb("count ~ spray", parts)'),
     "quasi": (
         "trees",
         "",

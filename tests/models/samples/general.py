@@ -1,7 +1,7 @@
-"""The long-standing models, and fits with every kind of term."""
+"""The common models, and fits with every kind of term."""
 
 import pylm
-from tests.models.samples.case import Case
+from tests.models.samples.case import IN_PARTS, Case
 
 CASES = {
     "lm": Case("lm"),
@@ -22,7 +22,6 @@ CASES = {
 }
 
 
-_DASK = "import dask.dataframe as dd\nparts = dd.from_pandas(data, npartitions=3)\n"
 _TIMES = """data = data.assign(
     day=pd.date_range("2020-01-01", periods=len(data), freq="3D").strftime("%Y-%m-%d"),
     stamp=pd.date_range("2020-01-01", periods=len(data), freq="7h", tz="Europe/Paris")[::-1],
@@ -65,9 +64,9 @@ FITS = {
     ),
     "theil_sen": ("cars", "", 'theil_sen("dist ~ speed", cars)'),
     "knn": ("iris", "", 'knn("Species ~ .", iris, k=3, scale=True)'),
-    "dask_lm": ("iris", _DASK, 'lm("Sepal.Length ~ poly(Petal.Width, 2) + Species", parts)'),
-    "dask_mlm": ("cars", _DASK, 'lm("cbind(dist, log(dist)) ~ scale(speed)", parts)'),
-    "dask_glm": ("warpbreaks", _DASK, 'glm("breaks ~ wool + tension", quasipoisson, parts)'),
+    "dask_lm": ("iris", IN_PARTS, 'lm("Sepal.Length ~ poly(Petal.Width, 2) + Species", parts)'),
+    "dask_mlm": ("cars", IN_PARTS, 'lm("cbind(dist, log(dist)) ~ scale(speed)", parts)'),
+    "dask_glm": ("warpbreaks", IN_PARTS, 'glm("breaks ~ wool + tension", quasipoisson, parts)'),
     "bases": (
         "swiss",
         "",

@@ -14,8 +14,7 @@ from pylm.rlang.values.kinds import Factor, take_rows
 from pylm.rlang.values.whole import Column
 
 ROWS = 9000
-random = np.random.default_rng(3)
-SKEWED = np.sort(random.lognormal(0, 0.8, ROWS))
+SKEWED = np.sort(np.random.default_rng(3).lognormal(0, 0.8, ROWS))
 WORDS = to_value(np.repeat(["pear", "Apple", "fig"], ROWS // 3), "words")
 
 
@@ -67,6 +66,7 @@ def test_partitions_learn_what_one_column_does(name, value, settings):
 @pytest.mark.parametrize("rows", [50, ROWS])
 @pytest.mark.parametrize("origin", [0, 1e9])
 def test_poly_is_orthonormal_and_free_of_the_constant(rows, origin):
+    random = np.random.default_rng(rows)
     basis = learn_and_apply("poly", origin + random.uniform(0, 5, rows), degree=10).values
     with_constant = np.column_stack([np.full(rows, rows**-0.5), basis])
     np.testing.assert_allclose(with_constant.T @ with_constant, np.eye(11), atol=1e-12)
@@ -85,6 +85,7 @@ def test_b_splines_sum_to_one_in_every_block_of_rows():
 
 @pytest.mark.parametrize("term", ["cut(x, 3)", "poly(x, 3)", "ns(x, 3)", "factor(round(x))"])
 def test_a_pickled_fit_predicts_one_row_as_it_was_fitted(term):
+    random = np.random.default_rng(4)
     data = pd.DataFrame({"x": random.uniform(0, 4, 40), "y": random.normal(size=40)})
     fit = lm(f"y ~ {term}", data)
     again = predict(pickle.loads(pickle.dumps(fit)), data.iloc[[7]])
