@@ -105,7 +105,8 @@ def plot(x: object, y: object = None, type: str | None = None, **options: Any) -
         - `ax`: matplotlib axes to draw on, one for each panel. By default, panels take the next
           cells of the page that ``par(mfrow=...)`` or `layout` has divided, or else a new page.
 
-        Box plots and bars take `border`, the colour of their outline. A formula takes `data`,
+        Box plots take `boxplot`'s options for their look, such as `border`, `names`, `notch` and
+        `horizontal`, and bars take `border`, `horiz` and `cex_names`. A formula takes `data`,
         `subset` and `scope`, as for `lm`; its `col`, `bg`, `pch` and `cex` may be quoted
         expressions of the data. A fit takes these:
 

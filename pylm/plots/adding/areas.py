@@ -141,13 +141,15 @@ def area_marks(shapes: Sequence[Floats] | Floats, options: Options, first: int =
     outline = border if border is shading else colours_of("border", border)
     dashes, widths = dashes_of(setting("lty", options)), widths_of(options)
     is_blank = np.array([dash == "none" for dash in dashes])
+    styles = ["solid" if dash == "none" else dash for dash in dashes]
     marks = [
         PolyCollection(
             shapes,  # type: ignore[arg-type]
             facecolors=fill[each(fill)] * ~(density >= 0)[:, None],
             edgecolors=outline[each(outline)] * ~is_blank[each(dashes), None],
-            linewidths=widths[each(widths)],
-            linestyles=["solid" if is_blank[k] else dashes[k] for k in each(dashes)] or "solid",
+            # matplotlib recycles these itself, which is much faster than a style for each shape.
+            linewidths=np.roll(widths, -first),
+            linestyles=[styles[(first + k) % len(styles)] for k in range(len(styles))],
         )
     ]
     for k in np.flatnonzero(density > 0).tolist():

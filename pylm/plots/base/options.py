@@ -28,6 +28,8 @@ PLOT = (*MARK, *_TITLES, *_AXES, "ann", "add", "panel_first", "panel_last")
 BY_POINT = ("col", "bg", "pch", "cex")
 # Every function takes the settings of `par`, as R's do, and these, which change only the look.
 _COSMETIC = (*DEFAULTS, *WITHOUT_EFFECT, "mfrow", "mfcol", "xgap_axis", "ygap_axis", "useRaster")
+# As in R, these are passed over by a function that has no use for them.
+_FOR_OTHERS = ("type", "border", "cex_names", "vfont", "verbose", "oldstyle", "zero_line")
 
 
 def checked_options(verb: str, options: Options, *known: str) -> dict[str, Any]:
@@ -37,13 +39,13 @@ def checked_options(verb: str, options: Options, *known: str) -> dict[str, Any]:
     """
     pyplot()
     # As in R, a function that adds to a picture passes over the options that would start one.
-    idle = {*PLOT, "type"} - {*known, *DEFAULTS} if "main" not in known else set()
+    idle = {*_FOR_OTHERS, *(() if "main" in known else PLOT)} - {*known, *DEFAULTS}
     checked = {}
     for given, value in options.items():
         name = given.replace(".", "_")
         name = "frame_plot" if name == "frame" and name not in known else name
         if name not in (*known, *_COSMETIC, *idle):
-            hint = did_you_mean(name, (*known, *DEFAULTS)) or f"; it takes {', '.join(known)}"
+            hint = did_you_mean(name, (*known, *DEFAULTS)) or f"; see help({verb})"
             raise ArgumentError(f"{verb}() has no argument '{given}'{hint}")
         if value is not None and name not in idle:
             checked[name] = value

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pylm.errors import ArgumentError
+from pylm.errors import ArgumentError, warn
 from pylm.plots.base.options import numbers_of
 from pylm.rlang.python_data.columns import to_value
 from pylm.rlang.values.coercion import as_text
@@ -38,6 +38,7 @@ _SHAPES: list[dict[str, float]] = [
     {"circle": 1}, {"square": 0.89}, {"diamond": 1.25}, {"up": 1.56}, {"down": 1.56},
 ]
 # fmt: on
+_UNUSED = range(26, 32)
 _LINE_TYPES = {
     "blank": "",
     "solid": "",
@@ -63,7 +64,9 @@ def symbols_of(given: object) -> tuple[Codes, list[Symbol]]:
     value = to_value(given, "pch")
     if isinstance(value, Text):
         return value.codes, [_character(label[:1]) for label in value.labels]
-    codes, distinct = pd.factorize(numbers_of("pch", given))
+    codes, distinct = pd.factorize(np.trunc(numbers_of("pch", given)))
+    for number in distinct[np.isin(distinct, _UNUSED)]:
+        warn(f"unimplemented pch value '{number:g}'")
     return codes, [_numbered(number) for number in distinct]
 
 
@@ -79,8 +82,11 @@ def dashes_of(given: object) -> list[Any]:
 def _numbered(number: float) -> Symbol:
     from matplotlib.path import Path
 
-    if number in range(32, 128):
-        return _character(chr(int(number)))
+    if number in _UNUSED:
+        return _character(" ")
+    # A negative number is a code point of Unicode.
+    if 32 <= number < 256 or -0xD800 < number <= -32:
+        return _character(chr(abs(int(number))))
     if number not in range(len(_SHAPES)):
         raise ArgumentError(f"'pch' must be a number from 0 to 25 or a character, not {number:g}")
     parts = []

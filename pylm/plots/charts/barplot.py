@@ -138,4 +138,5 @@ def _add_legend(
         if name in options
     }
     arguments = {"x": "topright", "legend": [texts[k] for k in order], "inset": 0.02, **keys}
-    call_matched(legend, (), arguments | (further or {}) | {"ax": ax}, "legend()")
+    arguments |= {str(name): value for name, value in (further or {}).items()}
+    call_matched(legend, (), arguments | {"ax": ax}, "legend()")

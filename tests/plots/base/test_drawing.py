@@ -32,7 +32,7 @@ def test_a_failure_takes_no_panel_and_changes_no_setting():
     with pytest.raises(pylm.PylmError):
         pylm.par(mfrow=[3, 3], las=7)
     with pytest.raises(pylm.PylmError):
-        pylm.lines(cars, type="o", pch=99.5)
+        pylm.lines(cars, type="o", pch=999)
     assert not first.lines
     assert [first, pylm.plot(cars)] == first.figure.axes
 

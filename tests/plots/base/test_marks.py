@@ -6,6 +6,7 @@ from matplotlib.text import Text
 
 from pylm import abline, factor, lines, lm, optim, plot, segments, termplot
 from pylm.datasets import airquality, cars, iris
+from pylm.errors import PylmWarning
 
 AWKWARD = r"$\nope{$ 5_%"
 
@@ -106,3 +107,13 @@ def test_translucent_segments_darken_where_they_overlap():
     segments(0, [0.5, 0.5], 1, 0.5, col="#00000080", lwd=9)
     ax.figure.canvas.draw()
     assert np.asarray(ax.figure.canvas.buffer_rgba())[..., 0].min() == pytest.approx(64, abs=2)
+
+
+def test_numbers_of_symbols_are_read_as_in_r():
+    numbered, plain = (
+        plot([1, 2, 3], pch=pch).collections[0].get_paths()
+        for pch in ([65.9, 183, -945], list("A·α"))
+    )
+    assert [k.vertices.tolist() for k in numbered] == [k.vertices.tolist() for k in plain]
+    with pytest.warns(PylmWarning, match="unimplemented pch value '26'"):
+        plot(cars, pch=26)

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from matplotlib.colors import to_hex
 
-from pylm import PylmError, barplot, boxplot, hist, interaction_plot, lines, stripchart
+from pylm import PylmError, barplot, boxplot, hist, interaction_plot, lines, plot, stripchart
 from pylm.datasets import InsectSprays, cars, warpbreaks
 
 
@@ -87,3 +87,11 @@ def test_lines_adds_a_histogram_to_the_picture():
     ax = hist(cars["dist"]).ax
     assert lines(hist(cars["speed"], plot=False), border="red") is ax
     assert to_hex(ax.collections[1].get_edgecolor()[0]) == "#ff0000"
+
+
+def test_plot_of_a_factor_takes_the_looks_of_a_box_plot():
+    looks = {"horizontal": True, "notch": False, "varwidth": True, "outline": False, "type": "n"}
+    ours = plot("count ~ spray", InsectSprays, **looks)
+    theirs = boxplot("count ~ spray", InsectSprays, **looks).ax
+    assert (ours.axis(), ours.get_xlabel()) == (theirs.axis(), "count")
+    assert len(ours.collections) == 1
