@@ -5,12 +5,13 @@ from functools import lru_cache
 from types import FrameType
 
 from pylm.matching import as_passed
+from pylm.printing.record import Record
 from pylm.syntax.call_sites import call_site, called_by
 from pylm.syntax.deparse import deparse
 from pylm.syntax.formulas import Formula
 from pylm.syntax.parser import parse
-from pylm.syntax.spelling import QUOTED, name_of, r_name, spell_value
-from pylm.syntax.tree import Argument, Call, Expr, Keyword
+from pylm.syntax.spelling import QUOTED, look_up, name_of, r_name, spell_value
+from pylm.syntax.tree import Argument, Call, Expr, Keyword, Name
 
 _NULL = Keyword("NULL")
 
@@ -43,12 +44,21 @@ def written_arguments(
         given = {**as_passed(public), **given}
     for name, value in given.items():
         if isinstance(value, Formula):
-            values[name] = value.expr
+            if not _names_a_fit(values.get(name), frame):
+                values[name] = value.expr
         elif name in QUOTED and isinstance(value, str):
             values[name] = parse(value)
         elif name not in values:
             values[name] = spell_value(value, frame)
     return values
+
+
+def _names_a_fit(written: Expr | None, frame: FrameType) -> bool:
+    """Whether it is like ``formula(fit)``, which stays as written. Other formulas are spelt out."""
+    match written:
+        case Call("formula", (Argument(Name(name)),)):
+            return isinstance(found := look_up([name], frame), Record) and "call" in dir(found)
+    return False
 
 
 def with_arguments(
