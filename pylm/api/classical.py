@@ -11,6 +11,7 @@ from pylm.htests.oneway import kruskal_test, oneway_test
 from pylm.htests.pairwise import pairwise_t_test
 from pylm.htests.power import power_anova_test, power_t_test
 from pylm.htests.proportions import binom_test, prop_test
+from pylm.htests.rates import poisson_test
 from pylm.htests.student import t_test
 from pylm.htests.variances import bartlett_test, var_test
 from pylm.htests.wilcoxon import wilcox_test
@@ -28,6 +29,7 @@ __all__ = [
     "oneway_test",
     "p_adjust",
     "pairwise_t_test",
+    "poisson_test",
     "power_anova_test",
     "power_t_test",
     "prop_test",

@@ -1,6 +1,7 @@
 """Checks of a fit."""
 
 from pylm.inference.diagnostics.aliasing import alias
+from pylm.inference.diagnostics.dispersion import dispersiontest
 from pylm.inference.diagnostics.influence import (
     cooks_distance,
     covratio,
@@ -14,6 +15,7 @@ from pylm.inference.diagnostics.influence import (
 from pylm.inference.diagnostics.influence_measures import influence_measures
 from pylm.inference.diagnostics.leverage import hat, lm_influence
 from pylm.inference.diagnostics.outliers import outlierTest
+from pylm.inference.diagnostics.power_transform import bcPower, powerTransform
 from pylm.inference.diagnostics.reset import resettest
 from pylm.inference.diagnostics.serial_correlation import bgtest, dwtest
 from pylm.inference.diagnostics.variance_tests import bptest, ncvTest
@@ -22,6 +24,7 @@ from pylm.plots.inference.box_cox import boxcox
 
 __all__ = [
     "alias",
+    "bcPower",
     "bgtest",
     "boxcox",
     "bptest",
@@ -30,6 +33,7 @@ __all__ = [
     "dfbeta",
     "dfbetas",
     "dffits",
+    "dispersiontest",
     "dwtest",
     "hat",
     "hatvalues",
@@ -37,6 +41,7 @@ __all__ = [
     "lm_influence",
     "ncvTest",
     "outlierTest",
+    "powerTransform",
     "resettest",
     "rstandard",
     "rstudent",

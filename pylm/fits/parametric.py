@@ -50,6 +50,10 @@ class ParametricFit(Fit):
     def coefficients(self) -> pd.Series[float]:
         return named_vector(self.estimates.copy(), self.coefficient_names)
 
+    def plain_name(self, name: str) -> str:
+        """A coefficient or a term as `lm` would name it, so that a table can join their rows."""
+        return name
+
     @property
     def kept_names(self) -> Sequence[str]:
         """The names of the coefficients that are not aliased."""

@@ -203,9 +203,9 @@ def binom_test(
         raise ArgumentError("give the successes and 'n', or the successes and the failures in 'x'")
     check_order(x)
     name = written("binom_test", x=x) if n is None else written("binom_test", x=x, n=n)
-    successes = _count("x", counts[0], 0)
-    total = successes + _count("x", counts[1], 0) if n is None else one_number("n", n)
-    trials, alternative = _count("n", total, 1), read_alternative(alternative)
+    successes = checked_count("x", counts[0], 0)
+    total = successes + checked_count("x", counts[1], 0) if n is None else one_number("n", n)
+    trials, alternative = checked_count("n", total, 1), read_alternative(alternative)
     if successes > trials:
         raise ArgumentError(f"the {successes} successes in 'x' are more than the {trials} trials")
     if not 0 <= (p := one_number("p", p)) <= 1:
@@ -235,7 +235,7 @@ def binom_test(
     )
 
 
-def _count(name: str, value: float, least: int) -> int:
+def checked_count(name: str, value: float, least: int) -> int:
     """A whole number, which may have come from arithmetic such as 0.07 * 100."""
     return checked_whole(name, round(value, 7), least, 2**53)
 

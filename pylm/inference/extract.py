@@ -46,7 +46,8 @@ def coef(fit: object, *arguments: Any, **options: Any) -> Any:
         of coefficients.
     *arguments, **options
         ``complete``: whether aliased coefficients keep their place. By default they do, except for
-        `aov`. The result of `regsubsets` takes `id`, the numbers of its models.
+        `aov`. The result of `regsubsets` takes `id`, the numbers of its models, and that of
+        `powerTransform` takes `round`.
 
     Returns
     -------

@@ -79,7 +79,7 @@ def format_coefficients(
         values[column] = zapsmall(values[column], digits)
     cells = np.empty(values.shape, dtype=object)
     if estimates:
-        cells[estimates] = _format_estimates(values[estimates], digits)
+        cells[estimates] = format_estimates(values[estimates], digits)
     if statistics:
         cells[statistics] = _format_together(r_round(values[statistics], test_digits), digits)
     for column in set(columns).difference(estimates, statistics):
@@ -99,7 +99,7 @@ def format_coefficients(
     return layout_columns(texts, [escape(row) for row in row_labels(table.index)], names) + legend
 
 
-def _format_estimates(estimates: Floats, digits: int) -> NDArray[np.object_]:
+def format_estimates(estimates: Floats, digits: int) -> NDArray[np.object_]:
     """Round to the decimals that give the smallest its `digits` digits, but to at least one."""
     sizes = np.abs(estimates[np.isfinite(estimates)])
     if not sizes.size:

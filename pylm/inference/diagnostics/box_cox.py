@@ -13,13 +13,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pylm.errors import ArgumentError, DataError
+from pylm.fits.fit import Fit
 from pylm.floats import Floats
-from pylm.inference.diagnostics.regression import Regression
+from pylm.inference.diagnostics.regression import Regression, regression_of
 from pylm.inference.spline import cubic_spline
 from pylm.linalg.least_squares import least_squares
 from pylm.linalg.triangle import RANK_TOLERANCE
 from pylm.printing.lists import format_list
 from pylm.printing.record import Record
+from pylm.rlang.functions.maths import box_cox
 
 #: The number of points to which a profile is interpolated.
 SMOOTH_POINTS = 100
@@ -45,7 +47,20 @@ class PowerProfile(Record):
         return PowerProfile(grid, cubic_spline(knots, self.y[first], grid))
 
 
-def power_profile(fit: Regression, powers: Floats) -> PowerProfile:
+def regression_to_transform(
+    verb: str, subject: object, data: object, subset: object, weights: object
+) -> Regression:
+    """The regression of a linear model or of a formula."""
+    if isinstance(subject, Fit):
+        if getattr(subject, "link", None) is not None:
+            raise subject.refusal(verb)
+        if not (data is subset is weights is None):
+            raise ArgumentError("'data', 'subset' and 'weights' are only for a formula")
+    return regression_of(verb, subject, data, subset, weights)
+
+
+def power_profile(fit: Regression, powers: Floats, keeps_units: bool = False) -> PowerProfile:
+    """The transformation is zero at the response's geometric mean, or at 1 if it `keeps_units`."""
     rows, weights = fit.rows, fit.row_weights
     if rows.offset is not None:
         raise DataError("an offset has no meaning once the response is transformed")
@@ -57,12 +72,13 @@ def power_profile(fit: Regression, powers: Floats) -> PowerProfile:
         raise DataError("response variable must be positive")
     # Over its geometric mean, the response's transformation has a Jacobian of 1.
     logs = np.log(response)
-    logs -= logs.sum() / fit.nobs
+    logs -= (centre := logs.sum() / fit.nobs)
+    zero = -centre if keeps_units else 0.0
     batches = np.array_split(powers, -(-len(powers) // max(1, _MOST_CELLS // rows.size)))
     norms = []
     for batch in batches:
-        with np.errstate(over="ignore"):
-            responses = [np.expm1(power * logs) / power if power else logs for power in batch]
+        with np.errstate(over="ignore", invalid="ignore"):
+            responses = [box_cox(logs, power) - box_cox(zero, power) for power in batch]
         if not all(np.isfinite(each).all() for each in responses):
             raise DataError("the response overflows at these powers; use a narrower 'lambda_'")
         solution = least_squares(

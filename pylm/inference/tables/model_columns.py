@@ -25,17 +25,21 @@ from pylm.syntax.tree import Chain
 
 Choice = str | re.Pattern[str]
 _QUOTED = re.compile(r"`((?:[^`\\]|\\.)+)`")
+# A single colon joins the parts of an interaction, unless it is in backticks or in a call: I(1:3).
+INTERACTION_PART = re.compile(r"(?:`[^`]*`|::|:(?=[^(`]*\))|[^:])+")
 
 
 class Coefficient(NamedTuple):
     """`term` is the label of the formula's term that it belongs to, where that is known.
 
     Where a column of the design has a coefficient for each class, `prefix` has the class, as "b:".
+    `alias` is the fit's own name for it, where a table shows a plainer one.
     """
 
     name: str
     term: str
     prefix: str
+    alias: str
     estimate: float
     standard_error: float
     statistic: float
@@ -52,8 +56,14 @@ class Coefficient(NamedTuple):
 
     def answers_to(self, choice: Choice) -> bool:
         if isinstance(choice, re.Pattern):
-            return choice.search(self.prefix + self.name) is not None
-        names = (self.name, self.prefix + self.name, self.term, without_factor(self.term))
+            return any(map(choice.search, (self.prefix + self.name, self.alias)))
+        names = (
+            self.name,
+            self.prefix + self.name,
+            self.alias,
+            self.term,
+            without_factor(self.term),
+        )
         return without_backticks(choice) in map(without_backticks, names)
 
 
@@ -132,7 +142,7 @@ def side_by_side(
     columns: Sequence[Column],
     keep: Sequence[Choice] | None,
     omit: Sequence[Choice],
-    label_of: Callable[[str], str],
+    label_of: Callable[[Coefficient], str],
 ) -> list[tuple[str, list[Coefficient | None]]]:
     """A row for each label, in the order of `keep`, with each model's coefficient under it."""
     # Two columns of one design may share a name, so a row's key is a name and its occurrence.
@@ -143,21 +153,22 @@ def side_by_side(
         for each in column.coefficients:
             chosen = [0] if keep is None else [k for k, c in enumerate(keep) if each.answers_to(c)]
             if chosen and not any(map(each.answers_to, omit)):
-                seen[label := each.prefix + label_of(each.name)] += 1
+                seen[label := each.prefix + label_of(each)] += 1
                 key = label, seen[label]
                 rows.setdefault(key, [None] * len(columns))[number] = each
                 places.setdefault(key, chosen[0])
     return [(key[0], rows[key]) for key in sorted(rows, key=places.__getitem__)]
 
 
-def _names_and_terms(fit: ParametricFit) -> list[tuple[str, str, str]]:
-    """The name, the term and the prefix of each coefficient."""
+def _names_and_terms(fit: ParametricFit) -> list[tuple[str, str, str, str]]:
+    """The name, the term, the prefix and the alias of each coefficient."""
     columns = [(name, term_label(term)) for name, term in column_terms(fit)]
     terms, names = dict(columns), fit.coefficient_names
     if columns and isinstance(fit.coefficients, pd.DataFrame):
         pairs = zip(names, cycle(columns))
-        return [(column, term, name.removesuffix(column)) for name, (column, term) in pairs]
-    return [(name, terms.get(name, name), "") for name in names]
+        return [(column, term, name.removesuffix(column), name) for name, (column, term) in pairs]
+    plain = fit.plain_name
+    return [(plain(name), plain(terms.get(name, name)), "", name) for name in names]
 
 
 def _response(fit: ParametricFit) -> str:

@@ -39,15 +39,13 @@ class Style(NamedTuple):
     level: float
 
     def number(self, value: float) -> str:
-        """With `digits` decimals, unless they would show it as zero or it is huge."""
+        """With `digits` decimals, unless it is huge or they would show fewer than two digits."""
         if not math.isfinite(value):
             return "NA" if math.isnan(value) else "Inf" if value > 0 else "-Inf"
         text = f"{value:.{self.digits}f}"
-        return (
-            f"{value:#.{self.digits}g}"
-            if abs(value) >= 1e15 or (value and not float(text))
-            else text
-        )
+        if abs(value) >= 1e15 or (value and not float(text)):
+            return f"{value:#.{max(self.digits, 2)}g}"
+        return f"{value:#.2g}" if len(text.replace(".", "").lstrip("-0")) == 1 else text
 
     def cell(self, value: object) -> Cell:
         if isinstance(value, bool | np.bool_):
@@ -72,8 +70,10 @@ class Style(NamedTuple):
         if self.statistic == "conf.int":
             return Cell(f"[{self.number(of.low)}, {self.number(of.high)}", "]", True)
         if self.statistic == "p.value" and of.p_value < (least := 10.0**-self.digits):
-            return Cell(f"(<{self.number(least)}", ")", True)
-        values = {"std.error": of.standard_error, "statistic": of.statistic, "p.value": of.p_value}
+            return Cell(f"(<{least:.{self.digits}f}", ")", True)
+        if self.statistic == "p.value":
+            return Cell(f"({of.p_value:.{self.digits}f}", ")", True)
+        values = {"std.error": of.standard_error, "statistic": of.statistic}
         return Cell(f"({self.number(values[self.statistic])}", ")", True)
 
     def notes(self, columns: Sequence[Column], headings: Sequence[str]) -> list[str]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -16,7 +15,9 @@ from pylm.fits.dispatch import refuse
 from pylm.fits.fit import Fit
 from pylm.fits.parametric import ParametricFit
 from pylm.inference.tables.model_columns import (
+    INTERACTION_PART,
     Choice,
+    Coefficient,
     Column,
     read_choices,
     side_by_side,
@@ -44,8 +45,6 @@ _USUAL_OVERALL = {
     "AIC": "AIC",
 }
 _OVERALL = _USUAL_OVERALL | {"BIC": "BIC", "deviance": "Deviance", "df.residual": "Residual df"}
-# A single colon joins the parts of an interaction, unless it is in backticks or in a call: I(1:3).
-_INTERACTION_PART = re.compile(r"(?:`[^`]*`|::|:(?=[^(`]*\))|[^:])+")
 
 
 class ModelTable(Report, str):
@@ -94,7 +93,7 @@ def model_table(
         The markup. By default the table is text, and a notebook shows it as HTML. For "latex" it
         shows the source under that, to copy.
     digits : int, default 3
-        The number of decimals. A number that would round to zero gets that many significant digits.
+        The number of decimals. A number of which they would show fewer than two digits gets more.
     stars : bool or list of float, default True
         The levels under which a p-value gets one star, two, and so on. True is 0.05, 0.01, 0.001.
     vcov : str, Formula, callable, array_like or list, optional
@@ -163,14 +162,14 @@ def model_table(
         match_choice("statistic", statistic, tuple(UNDER_ESTIMATES)),
         checked_level(conf_level, "conf_level"),
     )
-    models = _single_fits(fits)
+    models = single_fits("model_table", fits)
     if names is None:
         names = [f"({number})" for number in range(1, len(models) + 1)]
-    headings = list(map(str, _one_for_each("names", names, len(models))))
+    headings = list(map(str, one_for_each("names", names, len(models))))
     columns = _columns(models, vcov, exponentiate, style.level)
     kept = None if keep is None else read_choices("keep", keep, columns)
     omitted = read_choices("omit", omit, columns)
-    labels = {str(name): str(label) for name, label in _checked_dict("rename", rename).items()}
+    labels = {str(name): str(label) for name, label in checked_dict("rename", rename).items()}
     label_of = partial(_label, labels)
     columns = _with_effects_folded(columns, fixed_effects, kept or ())
     top: list[Row] = [("", [Cell(heading) for heading in headings])]
@@ -180,13 +179,13 @@ def model_table(
         top,
         [
             row
-            for each in side_by_side(columns, kept, omitted, label_of)
+            for each in side_by_side(columns, kept, omitted, partial(_coefficient_label, labels))
             for row in style.rows(*each)
         ],
         _effect_rows(columns, label_of) + _added_rows(add_rows, len(columns), style),
         _overall_rows(columns, overall, style),
     ]
-    lines = [] if notes is False else style.notes(columns, headings) + _texts("notes", notes)
+    lines = [] if notes is False else style.notes(columns, headings) + checked_texts("notes", notes)
     paper = PaperTable([section for section in sections if section], lines)
     table = ModelTable(paper.source(markup))
     if format is None or markup == "html":
@@ -199,18 +198,19 @@ def model_table(
     return table
 
 
-def _single_fits(fits: Sequence[object]) -> list[ParametricFit]:
+def single_fits(verb: str, fits: Sequence[object]) -> list[ParametricFit]:
     if not fits:
-        raise ArgumentError("model_table() needs at least one fit")
+        raise ArgumentError(f"{verb}() needs at least one fit")
     single: list[ParametricFit] = []
     for fit in fits:
         if isinstance(fit, Mapping):
-            raise ArgumentError("for a dict of fits, write model_table(*fits.values(), names=fits)")
+            names = ", names=fits" * (verb == "model_table")
+            raise ArgumentError(f"for a dict of fits, write {verb}(*fits.values(){names})")
         if isinstance(fit, list | tuple):
-            raise ArgumentError("model_table() takes each fit as an argument: model_table(*fits)")
+            raise ArgumentError(f"{verb}() takes each fit as an argument: {verb}(*fits)")
         for member in fit.members if isinstance(fit, Fit) else [fit]:
             if not isinstance(member, ParametricFit):
-                refuse("model_table", member)
+                refuse(verb, member)
             single.append(member)
     return single
 
@@ -221,14 +221,14 @@ def _columns(
     count = len(models)
     if not pd.api.types.is_list_like(exponentiate):
         exponentiate = [exponentiate] * count
-    flags = _one_for_each("exponentiate", exponentiate, count)
+    flags = one_for_each("exponentiate", exponentiate, count)
     return [
         Column.of(fit, covariance, level, checked_flag("exponentiate", flag))
-        for fit, covariance, flag in zip(models, _covariances(vcov, count), flags, strict=True)
+        for fit, covariance, flag in zip(models, covariances(vcov, count), flags, strict=True)
     ]
 
 
-def _covariances(vcov: Any, count: int) -> Sequence[CovarianceChoice]:
+def covariances(vcov: Any, count: int) -> Sequence[CovarianceChoice]:
     """A covariance for each model. One matrix is never used for several, even if it would fit."""
     if vcov is None or callable(vcov) or isinstance(vcov, str | Formula):
         return [vcov] * count
@@ -245,13 +245,13 @@ def _covariances(vcov: Any, count: int) -> Sequence[CovarianceChoice]:
     return listed
 
 
-def _one_for_each(argument: str, given: Any, count: int) -> list[Any]:
+def one_for_each(argument: str, given: Any, count: int) -> list[Any]:
     if not pd.api.types.is_list_like(given, allow_sets=False) or len(given := list(given)) != count:
         raise ArgumentError(f"'{argument}' must be a list of {count}, one for each column")
     return list(given)
 
 
-def _texts(argument: str, given: Any) -> list[str]:
+def checked_texts(argument: str, given: Any) -> list[str]:
     """A text or a list of them, as a list. None and True add nothing."""
     if given is None or given is True:
         return []
@@ -261,12 +261,16 @@ def _texts(argument: str, given: Any) -> list[str]:
     return texts
 
 
+def _coefficient_label(labels: Mapping[str, str], of: Coefficient) -> str:
+    return _label(labels, of.alias if of.alias in labels and not of.prefix else of.name)
+
+
 def _label(labels: Mapping[str, str], name: str) -> str:
     """What the table shows for a name. The backticks that a formula needs are left out."""
     whole = (name, without_backticks(name))
     if renamed := [labels[each] for each in whole if each in labels]:
         return renamed[0]
-    parts = [(part, without_backticks(part)) for part in _INTERACTION_PART.findall(name)]
+    parts = [(part, without_backticks(part)) for part in INTERACTION_PART.findall(name)]
     if not any(part in labels or bare in labels for part, bare in parts):
         return whole[1]
     return " × ".join(labels.get(part, labels.get(bare, bare)) for part, bare in parts)
@@ -275,7 +279,7 @@ def _label(labels: Mapping[str, str], name: str) -> str:
 def _with_effects_folded(
     columns: Sequence[Column], fixed_effects: object, keep: Sequence[Choice]
 ) -> list[Column]:
-    factors = [without_factor(name) for name in _texts("fixed_effects", fixed_effects)]
+    factors = [without_factor(name) for name in checked_texts("fixed_effects", fixed_effects)]
     absorbed = {without_factor(effect) for column in columns for effect in column.effects}
     folded = [column.folded({*factors, *absorbed}, keep) for column in columns]
     for name in factors:
@@ -296,12 +300,12 @@ def _effect_rows(columns: Sequence[Column], label_of: Callable[[str], str]) -> l
 
 def _added_rows(add_rows: object, count: int, style: Style) -> list[Row]:
     return [
-        (str(label), list(map(style.cell, _one_for_each(f"add_rows: {label}", values, count))))
-        for label, values in _checked_dict("add_rows", add_rows).items()
+        (str(label), list(map(style.cell, one_for_each(f"add_rows: {label}", values, count))))
+        for label, values in checked_dict("add_rows", add_rows).items()
     ]
 
 
-def _checked_dict(argument: str, given: object) -> Mapping[object, object]:
+def checked_dict(argument: str, given: object) -> Mapping[object, object]:
     if given is not None and not isinstance(given, Mapping | pd.Series):
         raise ArgumentError(f"'{argument}' must be a dict, not {type(given).__name__}")
     return {} if given is None else dict(given.items())
@@ -309,7 +313,7 @@ def _checked_dict(argument: str, given: object) -> Mapping[object, object]:
 
 def _overall_rows(columns: Sequence[Column], overall: object, style: Style) -> list[Row]:
     rows: list[Row] = []
-    for given in _USUAL_OVERALL if overall is None else _texts("overall", overall):
+    for given in _USUAL_OVERALL if overall is None else checked_texts("overall", overall):
         name = match_choice("overall", given.replace("_", "."), tuple(_OVERALL))
         values = [column.overall.get(name) for column in columns]
         if name in ("nobs", "df.residual"):

@@ -31,7 +31,7 @@ from pylm.printing.record import Record
 from pylm.printing.report import Report
 from pylm.printing.vectors import layout_named_vector
 from pylm.rlang.values.coercion import as_factor, drop_unused_levels
-from pylm.rlang.values.kinds import Matrix
+from pylm.rlang.values.kinds import Factor, Matrix
 
 _MOST_CELLS = 1_000_000
 _GRAND_MEAN = "Grand mean"
@@ -111,9 +111,9 @@ def model_tables(
         if label in shown:
             margins = [other for other in effects if other <= term] if kind == "means" else [term]
             values = grand_mean + sum(effects[margin] for margin in margins)
-            tables[label], replication = _cell_means(frame, term, np.asarray(values))
+            tables[label], replication = cell_means(_factors(frame, term), np.asarray(values))
             counts |= {label: replication} if is_factorial else {}
-    n = _replications(counts)
+    n = equal_or_tabled(counts)
     return ModelTables(kind, tables, n, _standard_errors(x, kind, n, sources) if se else None)
 
 
@@ -148,13 +148,17 @@ def _in_order(frame: ModelFrame, term: Term) -> list[str]:
     return [label for label in frame.terms.labels if label in term]
 
 
-def _cell_means(frame: ModelFrame, term: Term, values: Floats) -> tuple[Table, Table]:
-    """The mean of `values` in each cell of a term, and the number of rows there."""
+def _factors(frame: ModelFrame, term: Term) -> dict[str, Factor]:
     labels = _in_order(frame, term)
     for label in labels:
         if isinstance(value := frame.variables[label].value, Matrix) and value.values.shape[1] > 1:
             raise ArgumentError(f"'{label}' has several columns, so it has no levels to tabulate")
-    factors = [drop_unused_levels(as_factor(frame.value(label))) for label in labels]
+    return {label: drop_unused_levels(as_factor(frame.value(label))) for label in labels}
+
+
+def cell_means(by: dict[str, Factor], values: Floats) -> tuple[Table, Table]:
+    """The mean of `values` in each cell of some factors, and the number of rows there."""
+    labels, factors = by.keys(), by.values()
     shape = [len(factor.levels) for factor in factors]
     if (size := math.prod(shape)) > _MOST_CELLS:
         raise LimitError(f"'{':'.join(labels)}' has {size:,} cells; the limit is {_MOST_CELLS:,}")
@@ -165,7 +169,8 @@ def _cell_means(frame: ModelFrame, term: Term, values: Floats) -> tuple[Table, T
     return _table(means, dimensions), _table(counts, dimensions)
 
 
-def _replications(counts: dict[str, Table]) -> pd.Series[int] | NamedList[Any]:
+def equal_or_tabled(counts: dict[str, Table]) -> pd.Series[int] | NamedList[Any]:
+    """One number for each term that is equally replicated, and the table of any other."""
     equal = {k: int(cells.max()) for k, v in counts.items() if not np.ptp(cells := v.cells())}
     if len(equal) == len(counts):
         return named_vector(np.array(list(equal.values()), dtype=int), list(equal))

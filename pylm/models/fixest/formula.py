@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pylm.errors import FormulaError
-from pylm.syntax.deparse import coefficient_label
+from pylm.syntax.deparse import coefficient_label, deparse
 from pylm.syntax.formulas import update_formula
+from pylm.syntax.parser import parse
 from pylm.syntax.term_reader import excerpt, is_algebra
 from pylm.syntax.terms import DOT, Terms, all_terms, from_sides, sides, split_parts
 from pylm.syntax.tree import (
@@ -130,6 +131,21 @@ def _arithmetic_powers(expr: Expr) -> Expr:
     expr = map_children(expr, _arithmetic_powers)
     is_power = isinstance(expr, Chain) and expr.operators == ("^",)
     return Call("I", (Argument(expr),)) if is_power else expr
+
+
+def without_added_calls(name: str) -> str:
+    """``I(I(x^2))`` as ``I(x^2)``, and ``log(I(x^2))`` as ``log(x^2)``: as they were written."""
+
+    def written(expr: Expr, is_in_call: bool = False) -> Expr:
+        match expr:
+            case Call("I", (Argument(Chain(operators=("^",)) as power),)) if is_in_call:
+                return written(power, True)
+        return map_children(expr, lambda each: written(each, is_in_call or isinstance(expr, Call)))
+
+    try:
+        return deparse(written(parse(name))) if "I(" in name else name
+    except FormulaError:  # A name that ends in a level is no expression.
+        return name
 
 
 def grouped_variables(part: Expr | None) -> dict[str, tuple[Expr, ...]]:

@@ -35,7 +35,7 @@ from pylm.models.fixest.columns import Columns
 from pylm.models.fixest.covariances import CovarianceArguments, covariance_of, refuse_both_names
 from pylm.models.fixest.effects import SolvedEffects
 from pylm.models.fixest.fixef import FixedEffects
-from pylm.models.fixest.formula import Parts, grouped_variables
+from pylm.models.fixest.formula import Parts, grouped_variables, without_added_calls
 from pylm.models.fixest.means import absorbed_basis, regressors_design
 from pylm.models.fixest.problem import Problem, collinearity_note
 from pylm.models.fixest.report import report_text
@@ -211,6 +211,12 @@ class AbsorbedFit(ParametricFit):
     @property
     def coefficient_names(self) -> Sequence[str]:
         return [self.regressors.names[k] for k in self.kept]
+
+    def plain_name(self, name: str) -> str:
+        """Without the "fit_" of an instrumented regressor, or the I() that fixest adds."""
+        if name in (names := self.coefficient_names):
+            name = self.regressors.names[self.kept[names.index(name)]]
+        return without_added_calls(name)
 
     @property
     def design_columns(self) -> Sequence[tuple[Design, int]]:

@@ -9,8 +9,12 @@ from pylm.distributions.chi_squared import qchisq
 from pylm.errors import ArgumentError
 from pylm.fits.fit import Fit
 from pylm.floats import as_floats
-from pylm.inference.diagnostics.box_cox import SMOOTH_POINTS, PowerProfile, power_profile
-from pylm.inference.diagnostics.regression import regression_of
+from pylm.inference.diagnostics.box_cox import (
+    SMOOTH_POINTS,
+    PowerProfile,
+    power_profile,
+    regression_to_transform,
+)
 from pylm.plots.base.marks import draw, draw_label, draw_segments, draw_straight
 from pylm.plots.base.options import PLOT, checked_options
 from pylm.plots.base.pages import Axes, new_panels
@@ -69,14 +73,11 @@ def boxcox(
     powers = np.arange(-20, 21) / 10 if lambda_ is None else as_floats("lambda_", lambda_)
     if not (len(powers) and np.isfinite(powers).all()):
         raise ArgumentError("'lambda_' must be one or more finite numbers")
-    if isinstance(object, Fit):
-        if getattr(object, "link", None) is not None:
-            raise object.refusal("boxcox")
-        if not (data is subset is weights is None):
-            raise ArgumentError("'data', 'subset' and 'weights' are only for a formula")
     if interp is None:
         interp = plotit and 1 < len(powers) < SMOOTH_POINTS
-    profile = power_profile(regression_of("boxcox", object, data, subset, weights), powers)
+    profile = power_profile(
+        regression_to_transform("boxcox", object, data, subset, weights), powers
+    )
     if interp:
         profile = profile.interpolated()
     if plotit:

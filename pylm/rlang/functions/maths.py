@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 
 from pylm.distributions.catalogue import BY_NAME
-from pylm.errors import warn
+from pylm.errors import DataError, warn
 from pylm.floats import Floats
 from pylm.printing.numbers import r_round, signif
 from pylm.rlang.registry import rowwise
@@ -153,3 +153,15 @@ def _register_distribution(name: str, function: Callable[..., Any]) -> None:
 
 for _name, _distribution in BY_NAME.items():
     _register_distribution(_name, _distribution)
+
+
+def box_cox(logs: Floats | float, power: float) -> Floats:
+    """(x^power - 1) / power, from the logarithms of x (Box and Cox 1964)."""
+    return np.asarray(np.expm1(power * logs) / power if power else logs)
+
+
+@rowwise("bcPower")
+def bc_power(U: Floats, /, lambda_: float) -> Floats:
+    if (U <= 0).any():
+        raise DataError("First argument must be strictly positive.")
+    return box_cox(np.log(U), lambda_)

@@ -249,3 +249,40 @@ def test_a_term_is_kept_in_a_fit_with_absorbed_effects_too():
 def test_notes_are_not_broken_at_hyphens():
     for length in range(20, 50):
         assert "well-known" in model_table(FIT, FIT, notes="x" * length + " well-known")
+
+
+def labels_in(table):
+    return [line.split()[0] for line in table.splitlines() if line[0] not in " -"]
+
+
+def test_an_instrumented_regressor_shares_its_row_and_answers_to_both_names():
+    fits = lm("mpg ~ wt", MTCARS), feols("mpg ~ 1 | wt ~ disp", MTCARS)
+    assert labels_in(model_table(*fits))[:4] == ["Response", "(Intercept)", "wt", "Observations"]
+    assert model_table(fits[1], keep="fit_wt") == model_table(fits[1], keep="wt")
+    assert {"wt", "IV"} <= set(labels_in(model_table(*fits, rename={"fit_wt": "IV"})))
+
+
+def test_a_column_that_is_called_fit_something_keeps_its_name():
+    assert "fit_wt" in model_table(feols("mpg ~ fit_wt", MTCARS.assign(fit_wt=MTCARS["hp"])))
+
+
+@pytest.mark.parametrize("term", ["I(wt^2)", "I(wt^2):hp", "sqrt(1 + wt^2)", "I(wt^2/2)"])
+def test_a_power_has_one_row_for_lm_and_feols(term):
+    plain = lm(f"mpg ~ {term}", MTCARS)
+    table = model_table(plain, feols(f"mpg ~ {term}", MTCARS), overall=[], notes=False)
+    assert table == model_table(plain, plain, overall=[], notes=False)
+
+
+@pytest.mark.parametrize(
+    ("value", "digits", "shown"),
+    [
+        (-6.96e-5, 4, "-7.0e-05"),
+        (-5.78e-5, 4, "-5.8e-05"),
+        (0.00903, 3, "0.0090"),
+        (0.0123, 3, "0.012"),
+        (0.0, 3, "0.000"),
+    ],
+)
+def test_a_small_number_keeps_two_digits(value, digits, shown):
+    table = model_table(lm("mpg ~ wt", MTCARS), digits=digits, add_rows={"small": [value]})
+    assert ["small", shown] in [line.split() for line in table.splitlines()]
