@@ -195,10 +195,10 @@ def main(wanted):
     peers = ["R", "fixest", "speedglm", *PYTHON_PEERS]
     speeds, sizes = [], []
 
-    def add_row(name, times, goal):
+    def add_row(name, times, goal, is_small=False):
         ours = times.pop("pylm")
         # polars-ols reads no formula, so on a few rows it does not do the same job.
-        rivals = [time for peer, time in times.items() if peer != "polars-ols" or ours > 1e-3]
+        rivals = [time for peer, time in times.items() if peer != "polars-ols" or not is_small]
         fastest = min((time for time in rivals if not math.isnan(time)), default=math.nan)
         cells = [milliseconds(times.get(peer, math.nan)) for peer in peers]
         speeds.append([name, milliseconds(ours), *cells, ratio(fastest, ours), f"{goal}x"])
@@ -215,7 +215,7 @@ def main(wanted):
             tenfold = alone(seconds, run_pylm, job._replace(rows=10 * job.rows)) / times["pylm"]
             peak = alone(peak_megabytes, job)
             sizes.append([name, f"{job.design_bytes / 1e6:,.0f}", f"{peak:.0f}", f"{tenfold:.1f}x"])
-        add_row(name, times, job.goal)
+        add_row(name, times, job.goal, is_small=job.rows < 1000)
     if not wanted or "start" in wanted:
         add_row("start: import, fit, print", start_up(), 1.5)
     print_table(speeds, ["job (ms)", "pylm", *peers, "fastest peer / pylm", "goal"])

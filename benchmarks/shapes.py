@@ -204,7 +204,10 @@ def hunt(count, seed, shown):
         if not slowness:
             continue
         middle = np.median([*slowness.values()])
-        print(f"The slowest of {len(slowness)} jobs beside {name}; the median is {middle:.2f}x.\n")
+        print(
+            f"Of {len(slowness)} jobs, the median takes {middle:.2f} times as long as {name} does."
+            " These are the slowest.\n"
+        )
         table = [
             [
                 *job,
