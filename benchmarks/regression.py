@@ -209,7 +209,8 @@ def main(wanted):
         runners = {"pylm": run_pylm} | PYTHON_PEERS
         times = {peer: alone(seconds, prepare, job) for peer, prepare in runners.items()}
         in_r = r_peers(job)
-        setup = "try(fixest::setFixest_nthreads(0))"
+        # Threads only slow fixest down on a few rows. Zero means all of them.
+        setup = f"try(fixest::setFixest_nthreads({int(job.rows < 1000)}))"
         times |= zip(in_r, r_seconds(in_r.values(), setup, d=job.data()), strict=True)
         if job.rows == 10**6:
             tenfold = alone(seconds, run_pylm, job._replace(rows=10 * job.rows)) / times["pylm"]
