@@ -15,6 +15,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
+from pylm.arguments import checked_number, one_number
 from pylm.errors import ArgumentError, DataError
 from pylm.floats import Floats, as_floats
 from pylm.htests.data_names import written
@@ -166,13 +167,38 @@ def qqline(
     return ax
 
 
+def ppoints(n: ArrayLike, a: float | None = None) -> Floats:
+    """The probabilities (i − a) / (n + 1 − 2a), for i from 1 to n, of a quantile plot.
+
+    Parameters
+    ----------
+    n : int or array_like
+        The number of points, or a sample of that length.
+    a : float, optional
+        The offset, from 0 to 1. By default it is 3/8 for up to ten points, and 1/2 for more.
+
+    Returns
+    -------
+    numpy.ndarray
+        The probabilities, in increasing order.
+
+    Examples
+    --------
+    >>> rprint(ppoints(4, a=0.5))
+    [1] 0.125 0.375 0.625 0.875
+    """
+    count = checked_number("n", one_number("n", n)) if np.size(n) == 1 else np.size(n)
+    offset = (3 / 8 if count <= 10 else 1 / 2) if a is None else one_number("a", a)
+    if not 0 <= offset <= 1:
+        raise ArgumentError(f"'a' must be a number from 0 to 1, not {a!r}")
+    return (np.arange(1, int(count) + 1) - offset) / (count + 1 - 2 * offset)
+
+
 def theoretical_quantiles(sample: Floats, distribution: Quantiles) -> Floats:
     """The theoretical quantile for each value, at R's ``ppoints``. NaN stays NaN."""
     count = np.count_nonzero(~np.isnan(sample))
-    shift = 3 / 8 if count <= 10 else 1 / 2
     quantiles = np.full(len(sample), np.nan)
-    probabilities = (np.arange(1, count + 1) - shift) / (count + 1 - 2 * shift)
-    quantiles[np.argsort(sample, kind="stable")[:count]] = distribution(probabilities)
+    quantiles[np.argsort(sample, kind="stable")[:count]] = distribution(ppoints(count))
     return quantiles
 
 

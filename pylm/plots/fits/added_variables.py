@@ -27,14 +27,12 @@ from pylm.linalg.panels import design_matrix
 from pylm.matching import call_matched
 from pylm.models.glm.model import GeneralisedModel
 from pylm.models.matrix_fitters import glm_fit
-from pylm.plots.base.devices import shares_page
-from pylm.plots.base.lettering import text_of
 from pylm.plots.base.marks import draw_points, draw_straight
-from pylm.plots.base.options import PLOT, checked_options, for_rows, is_absent, leave_out, sizes_of
+from pylm.plots.base.options import PLOT, checked_options, for_rows, leave_out, sizes_of
 from pylm.plots.base.pages import Axes, new_panels
-from pylm.plots.base.panels import finite_range, set_heading, set_up
+from pylm.plots.base.panels import finite_range, set_up
 from pylm.plots.base.results import Drawn
-from pylm.plots.fits.identified import Labeller, draw_grid, laid_out
+from pylm.plots.fits.identified import Labeller, draw_grid, laid_out, set_title_above
 from pylm.printing.frame_report import FrameReport
 from pylm.printing.frames import format_frame
 from pylm.printing.labels import matrix_frame
@@ -45,23 +43,26 @@ from pylm.syntax.parser import parse
 from pylm.syntax.terms import terms_of
 
 
-class AddedVariable(Drawn, FrameReport):
-    """The points of an added-variable plot."""
+class PlottedPoints(Drawn, FrameReport):
+    """The points of an added-variable plot, or of another `_kind`."""
 
     _internal_names_set = FrameReport._internal_names_set | {"ax"}  # type: ignore[attr-defined]
+    _kind = "added-variable"
 
     def _outline(self) -> str:
-        return f"added-variable plot of {len(self)} points"
+        return f"{self._kind} plot of {len(self)} points"
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         return format_frame(pd.DataFrame(self), digits)
 
 
-class AddedVariables(Drawn, NamedList[AddedVariable]):
+class PlottedTerms(Drawn, NamedList[PlottedPoints]):
     """The points of each plot, by the name of its regressor."""
 
+    _kind = PlottedPoints._kind
+
     def _outline(self) -> str:
-        return f"added-variable plots of {', '.join(self)}"
+        return f"{self._kind} plots of {', '.join(self)}"
 
 
 def avPlots(
@@ -72,7 +73,7 @@ def avPlots(
     ask: bool | None = None,
     main: str | None = None,
     **options: Any,
-) -> AddedVariables:
+) -> PlottedTerms:
     """Draw an added-variable plot for each regressor of a fit.
 
     Parameters
@@ -103,22 +104,20 @@ def avPlots(
     ['wt', 'factor(cyl)6', 'factor(cyl)8']
     """
     given = {name: value for name, value in options.items() if name != "ax"}
-    plots: _Plots = call_matched(_Plots, [_checked("avPlots", model)], given, "avPlots()")
+    plots: _Plots = call_matched(_Plots, [checked_fit("avPlots", model)], given, "avPlots()")
     columns = _columns_of(plots.fit, terms, intercept)
     with laid_out(layout, len(columns), options.get("ax")) as panels:
         drawn = {name: plots.draw(ax, name, "") for ax, name in zip(panels, columns, strict=True)}
-        title = "Added-Variable Plot" + "s" * (len(columns) > 1) if main is None else text_of(main)
-        has_own_page = len(columns) > 1 and (layout is None or not is_absent(layout))
-        if "ax" not in options and (has_own_page or not shares_page() or main is not None):
-            set_heading(panels[0], title)
-    result = AddedVariables(drawn)
+        if "ax" not in options:
+            set_title_above(panels, "Added-Variable Plot", main)
+    result = PlottedTerms(drawn)
     result.ax = panels[-1]
     return result
 
 
 def avPlot(
     model: Fit, variable: str, id: bool | Mapping[str, Any] = True, **options: Any
-) -> AddedVariable:
+) -> PlottedPoints:
     """Plot the response against a regressor, after the other regressors are taken out of both.
 
     For a linear model, the slope of the line is the regressor's coefficient. Wang's plot for a
@@ -163,7 +162,7 @@ def avPlot(
     Mazda RX4 Wag  0.002647714 -1.59375
     """
     given = {name: value for name, value in options.items() if name != "ax"}
-    plots: _Plots = call_matched(_Plots, [_checked("avPlot", model), id], given, "avPlot()")
+    plots: _Plots = call_matched(_Plots, [checked_fit("avPlot", model), id], given, "avPlot()")
     if not isinstance(variable, str):
         raise ArgumentError(f"'variable' must be the name of a coefficient, not {variable!r:.60}")
     (place,) = positions_of("variable", variable, plots.fit.coefficient_names)
@@ -173,23 +172,27 @@ def avPlot(
         return plots.draw(ax, variable, f"Added-Variable Plot: {variable}")
 
 
-def _checked(verb: str, model: object) -> LeastSquaresFit:
+def checked_fit(verb: str, model: object) -> LeastSquaresFit:
     if not isinstance(model, LeastSquaresFit):
         refuse(verb, model)
     return model
 
 
-def _columns_of(fit: LeastSquaresFit, terms: str | Formula, intercept: bool) -> list[str]:
-    """The names of the estimable coefficients of `terms`."""
+def chosen_terms(fit: LeastSquaresFit, terms: str | Formula) -> list[int]:
+    """The places among the fit's terms of those in a formula such as "~ . - hp"."""
     text = formula_text(terms)
     chosen = update_formula(fit.terms.formula, parse(text if "~" in text else f"~ {text}"))
     labels, wanted = fit.terms.term_labels, terms_of(deparse(chosen, exact=True)).term_labels
     # A formula may write an interaction in another order.
     spelt = {frozenset(label.split(":")): label for label in labels}
-    places = positions_of("terms", [spelt.get(frozenset(w.split(":")), w) for w in wanted], labels)
+    return positions_of("terms", [spelt.get(frozenset(w.split(":")), w) for w in wanted], labels)
+
+
+def _columns_of(fit: LeastSquaresFit, terms: str | Formula, intercept: bool) -> list[str]:
+    """The names of the estimable coefficients of `terms`."""
     columns = [
         fit.coefficient_names[int(column)]
-        for term in [0] * intercept + [place + 1 for place in places]
+        for term in [0] * intercept + [place + 1 for place in chosen_terms(fit, terms)]
         for column in np.flatnonzero(np.equal(fit.design.assign, term) & ~np.isnan(fit.estimates))
     ]
     if not columns:
@@ -232,7 +235,7 @@ class _Plots:
             cex = np.resize(sizes_of("cex", self.style), len(self.x))
             self.style["cex"] = cex * np.sqrt(self.weights / self.weights.mean())
 
-    def draw(self, ax: Axes, name: str, main: str) -> AddedVariable:
+    def draw(self, ax: Axes, name: str, main: str) -> PlottedPoints:
         column, response = list(self.fit.kept_names).index(name), self.frame.response_label
         x = self._regressor_residuals(column)
         y = self._response_residuals(column, x)
@@ -247,9 +250,8 @@ class _Plots:
         if spread := (x - across) ** 2 @ self.weights:
             slope = float((x - across) * y @ self.weights / spread)
             draw_straight(ax, up - slope * across, slope, self.line)
-        unusual = map(self.labeller.largest, (self.fit.residual_values("pearson"), x - x.mean()))
-        self.labeller.draw(ax, x, y, pd.unique(np.concatenate([*unusual])))
-        points = AddedVariable(
+        self.labeller.draw_unusual(ax, x, y, self.fit.residual_values("pearson"))
+        points = PlottedPoints(
             matrix_frame(np.column_stack([x, y]), self.frame.index, [name, response])
         )
         points.ax = ax

@@ -13,9 +13,12 @@ from pylm.arguments import checked_flag, checked_positive, checked_settings, che
 from pylm.errors import ArgumentError
 from pylm.floats import Floats
 from pylm.plots.base.colours import colours_of
+from pylm.plots.base.devices import shares_page
+from pylm.plots.base.lettering import text_of
 from pylm.plots.base.marks import LINE_WIDTH, draw_label
 from pylm.plots.base.options import is_absent, numbers_of
 from pylm.plots.base.pages import Axes, new_panels, page_of_panels
+from pylm.plots.base.panels import set_heading
 from pylm.printing.labels import label_texts
 from pylm.results.row_numbers import as_row_numbers, is_numbered
 from pylm.rlang.values.kinds import Codes
@@ -61,6 +64,18 @@ class Labeller(NamedTuple):
         for row, name in zip(rows, self.names(rows), strict=True):
             side = "left" if x[row] > middle else "right"
             draw_label(ax, name, (x[row], y[row]), side, self.cex, color=self.col, in_layout=False)
+
+    def draw_unusual(self, ax: Axes, x: Floats, y: Floats, residuals: Floats) -> None:
+        """Label the points with the largest residuals, and those farthest along the x axis."""
+        unusual = map(self.largest, (residuals, x - x.mean()))
+        self.draw(ax, x, y, pd.unique(np.concatenate([*unusual])))
+
+
+def set_title_above(panels: list[Axes], title: str, main: object) -> None:
+    """Head the page with `main`, or else with `title`, in the plural for several panels."""
+    text = title + "s" * (len(panels) > 1) if main is None else text_of(main)
+    if not shares_page():
+        set_heading(panels[0], text)
 
 
 def draw_grid(ax: Axes) -> None:
