@@ -49,6 +49,12 @@ class FieldError(PylmError, AttributeError):
         self.name = None
 
 
+class LabelError(PylmError, KeyError):
+    """A result has no element, column or member of that name."""
+
+    __str__ = PylmError.__str__  # A KeyError would put its message in quotes.
+
+
 class LimitError(PylmError):
     """The input is past one of the stated limits."""
 

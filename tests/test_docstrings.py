@@ -134,3 +134,8 @@ def test_each_fault_is_noticed():
         "alpha is not a parameter",
     ]
     assert undocumented_options("summary", lambda fit, correlation, kind: None) == ["kind"]
+
+
+def test_help_shows_annotations_as_they_are_written():
+    # Without ``from __future__ import annotations``, each ArrayLike is spelt out over five lines.
+    assert [name for name, f in FUNCTIONS.items() if "numpy._" in str(inspect.signature(f))] == []

@@ -1,5 +1,7 @@
 """`nlminb`: R's arguments and results, around the checked search."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -36,7 +38,7 @@ class NlminbResult(ListResult):
     objective: float
     convergence: int
     iterations: int
-    evaluations: "pd.Series[int]"
+    evaluations: pd.Series[int]
     message: str
 
 

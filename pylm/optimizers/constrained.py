@@ -1,5 +1,7 @@
 """`constrOptim`: linear inequalities, by Lange's adaptive barrier around `optim`."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass

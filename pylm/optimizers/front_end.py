@@ -1,5 +1,7 @@
 """`optim`: read the arguments, run a method, and put its answer back on the user's scale."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping
 from typing import Any, Literal, overload
@@ -46,10 +48,10 @@ def optim(  # type: ignore[overload-overlap]
 ) -> OptimResult[Floats]: ...
 @overload
 def optim(  # type: ignore[overload-overlap]
-    par: "Mapping[str, float] | pd.Series[Any]", fn: UserFunction, gr: UserFunction | None = ..., *,
+    par: Mapping[str, float] | pd.Series[Any], fn: UserFunction, gr: UserFunction | None = ..., *,
     method: str = ..., lower: Parameters = ..., upper: Parameters = ...,
     control: Mapping[str, object] | None = ..., hessian: bool = ..., **extra: object,
-) -> "OptimResult[pd.Series[float]]": ...
+) -> OptimResult[pd.Series[float]]: ...
 @overload
 def optim(
     par: Parameters, fn: UserFunction, gr: UserFunction | None = ..., *,

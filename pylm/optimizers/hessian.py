@@ -3,6 +3,8 @@
 Nocedal, J. and Wright, S. J. (1999). Numerical Optimization. Springer.
 """
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 
 import numpy as np

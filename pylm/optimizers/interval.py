@@ -1,5 +1,7 @@
 """`optimize`: the minimum or maximum of a function of one number."""
 
+from __future__ import annotations
+
 from typing import Literal, overload
 
 import numpy as np

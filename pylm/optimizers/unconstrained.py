@@ -1,5 +1,7 @@
 """`nlm`: R's arguments and results, around the checked search."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,5 +1,7 @@
 """`uniroot`: a zero of a function of one number."""
 
+from __future__ import annotations
+
 import math
 import sys
 from collections.abc import Callable

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from pylm.printing.report import Report
+from pylm.results.indexing import ExplainsKeys
 from pylm.results.small_numbers import ResultColumn, ResultFrame
 
 
-class FrameReport(Report, pd.DataFrame):
+class FrameReport(Report, ExplainsKeys, pd.DataFrame):
     """A column such as "p.value" is also the field `p_value`. A part of it prints as in pandas."""
 
     _constructor_sliced = ResultColumn

@@ -2,7 +2,7 @@
 
 from typing import TypeVar
 
-from pylm.errors import FieldError, did_you_mean
+from pylm.errors import FieldError, LabelError, did_you_mean
 from pylm.printing.lists import Style, format_value
 from pylm.printing.report import Report
 from pylm.tracebacks import short_tracebacks
@@ -10,8 +10,8 @@ from pylm.tracebacks import short_tracebacks
 T = TypeVar("T")
 
 
-class _NoMemberError(FieldError, KeyError):
-    __str__ = FieldError.__str__  # A KeyError would put its message in quotes.
+class _NoMemberError(FieldError, LabelError):
+    """A member may be asked for as an attribute or as a key."""
 
 
 class NamedList(Report, dict[str, T]):

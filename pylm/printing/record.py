@@ -43,6 +43,13 @@ class Record(Report, metaclass=_RecordType):
         hint = did_you_mean(name, known) or f"; the fields are {', '.join(matches or known)}"
         raise FieldError(f"there is no field '{name}'{hint if known else ''}")
 
+    @short_tracebacks
+    def __getitem__(self, name: str) -> Any:
+        """A field by its name in R, as in ``fit[["fitted.values"]]``."""
+        if not isinstance(name, str):
+            raise FieldError(f"this result has only fields, which are {', '.join(dir(self))}")
+        return self._abbreviated(name.replace(".", "_"))
+
     # Hidden from type checkers, so that they flag a misspelt name.
     if not TYPE_CHECKING:
 

@@ -96,6 +96,15 @@ class NamedVector(_Result, pd.Series, metaclass=PassesForPlain):  # type: ignore
     def __format__(self, spec: str) -> str:
         return format(self.item() if len(self) == 1 else plain(self), spec)
 
+    @short_tracebacks
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, Places) and key.dtype.kind == "i":
+            raise DataError(
+                "these are places, but [] goes by label; for R's x[which(...)], write"
+                " x.iloc[which(...) - 1]"
+            )
+        return super().__getitem__(key)
+
     def corr(self, other: Any, *args: Any, **kwargs: Any) -> Any:
         return super().corr(in_step(other, self), *args, **kwargs)
 
@@ -119,6 +128,10 @@ class NamedVector(_Result, pd.Series, metaclass=PassesForPlain):  # type: ignore
         if is_unlabelled and called_from("_where") and fills_by_position(self.index, rows, False):
             return _on_rows(self, rows)
         return plain_class(self)._reindex_indexer(self, rows, *args, **kwargs)
+
+
+class Places(NamedVector):
+    """What `which` gives for a named vector. Taken for row labels, they would pick other rows."""
 
 
 class NamedMatrix(_Result, KeepsDigitsInHtml, pd.DataFrame):

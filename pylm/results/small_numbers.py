@@ -12,13 +12,14 @@ import numpy as np
 import pandas as pd
 from pandas.io.formats import format as pandas_format
 
+from pylm.results.indexing import ExplainsKeys
 from pylm.results.notebooks import NOT_TYPESET
 from pylm.results.row_numbers import PassesForPlain
 
 _FORMAT: Any = pandas_format  # Its stubs lack the functions that give the settings of `repr`.
 
 
-class KeepsDigits:
+class KeepsDigits(ExplainsKeys):
     """What vectors and frames share. What pandas groups or pickles is plain again."""
 
     @property

@@ -1,5 +1,7 @@
 """The generators of counts: their arguments, and which values are degenerate."""
 
+from __future__ import annotations
+
 from functools import partial
 from typing import Any, Literal, overload
 

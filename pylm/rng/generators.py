@@ -1,5 +1,7 @@
 """The generators of continuous variates: their arguments, and which values are degenerate."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import partial
 from typing import Any, Literal, overload

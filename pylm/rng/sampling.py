@@ -1,5 +1,7 @@
 """R's `sample`: what it draws from, and what it gives back."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence, Set
 from typing import Any, Literal, overload
 

@@ -1,5 +1,7 @@
 """MASS's `boxcox`, which finds the profile likelihood of a power and draws it."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np

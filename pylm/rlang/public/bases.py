@@ -1,5 +1,7 @@
 """Polynomials, splines and scaling, for use from Python. Formulas call the same code."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from typing import Any
 

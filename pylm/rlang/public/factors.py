@@ -1,5 +1,7 @@
 """Factors and their contrasts, for use from Python. Formulas call the same code."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, Literal, TypeAlias, overload

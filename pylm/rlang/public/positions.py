@@ -1,5 +1,7 @@
 """Finding where values are: ``which``, ``which.max``, ``which.min`` and ``order``."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from pylm.arguments import one_number
 from pylm.errors import DataError
 from pylm.printing.labels import has_unnamed_rows, matrix_frame, named_vector
+from pylm.results.named import Places, new_result
 from pylm.results.row_numbers import rows_index
 from pylm.rlang.functions import orderings
 from pylm.rlang.public.calling import is_named_in_r
@@ -144,4 +147,7 @@ def _first_extreme(x: ArrayLike, extreme: np.ufunc) -> Any:
 
 
 def _numbered(places: NDArray[np.intp], x: Any) -> Any:
-    return named_vector(places + 1, rows_index(x.index, places)) if is_named_in_r(x) else places + 1
+    if not is_named_in_r(x):
+        return places + 1
+    named = named_vector(places + 1, rows_index(x.index, places))
+    return new_result(named, Places, named.index)

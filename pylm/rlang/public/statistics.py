@@ -1,5 +1,7 @@
 """R's summary statistics, for use from Python. Formulas call the same code."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias, overload
 
@@ -108,7 +110,7 @@ def var(
 ) -> pd.DataFrame: ...
 @overload
 def var(
-    x: _Vector, y: "_Vector | None" = None, na_rm: bool = False, use: str | None = None
+    x: _Vector, y: _Vector | None = None, na_rm: bool = False, use: str | None = None
 ) -> float: ...
 @overload
 def var(
@@ -236,7 +238,7 @@ def quantile(
     na_rm: bool = False,
     names: Literal[True] = True,
     type: int = 7,
-) -> "pd.Series[float]": ...
+) -> pd.Series[float]: ...
 @overload
 def quantile(
     x: ArrayLike,

@@ -1,5 +1,7 @@
 """`c`, `seq`, `rep` and `diff`, for use from Python. Formulas call the same code."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any, TypeAlias, overload
 
@@ -27,9 +29,9 @@ def c(*values: _Plain) -> Floats: ...  # type: ignore[overload-overlap]
 @overload
 def c(*values: str | Sequence[str] | _Plain) -> NDArray[Any]: ...  # type: ignore[overload-overlap]
 @overload
-def c(*values: _Plain, **named: float) -> "pd.Series[float]": ...
+def c(*values: _Plain, **named: float) -> pd.Series[float]: ...
 @overload
-def c(*values: object, **named: object) -> "pd.Series[Any]": ...
+def c(*values: object, **named: object) -> pd.Series[Any]: ...
 def c(*values: object, **named: object) -> Any:
     """Join values into one vector.
 
