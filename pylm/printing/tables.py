@@ -17,13 +17,11 @@ from pylm.printing.text import escape, join_lines, pad_all
 def is_table(frame: pd.DataFrame) -> bool:
     """Whether `frame` classifies numbers by named variables, as ``pd.crosstab`` does.
 
-    One that passes ``max_print`` is left to the layout of frames, which can cut it short. So is
-    the result of `augment`, which has the axes of the user's data.
+    One that passes ``max_print`` is left to the layout of frames, which can cut it short.
     """
     return (
         all(name is not None for axis in frame.axes for name in axis.names)
         and not frame.empty
-        and ".fitted" not in frame.columns
         and within_limit(*frame.shape) == frame.shape
         and all(dtype.kind in "fiu" for dtype in frame.dtypes)
     )

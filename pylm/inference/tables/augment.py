@@ -85,7 +85,10 @@ def augment(
     if match_choice("interval", interval, ("none", "confidence", "prediction")) != "none":
         passed |= {"interval": interval, "level": checked_level(conf_level)}
     common = AugmentOptions(data, None if newdata is None else as_table(newdata, "newdata"), passed)
-    return result_frame(dispatch("augment", _general, x, common, **options))
+    # The new columns are no levels of whatever variable the data's columns may stand for.
+    return result_frame(
+        dispatch("augment", _general, x, common, **options).rename_axis(columns=None)
+    )
 
 
 def augmented(fit: F, common: AugmentOptions, columns_of: Callable[[F], Columns]) -> pd.DataFrame:

@@ -1,5 +1,7 @@
 """Factors that lay out a design: ``gl`` and ``interaction``. Formulas call the same code."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from typing import Any
 

@@ -3,6 +3,8 @@
 Anderson, E. et al. (1999). LAPACK Users' Guide, 3rd edition. SIAM.
 """
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Callable
 from typing import Any

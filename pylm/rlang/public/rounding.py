@@ -1,5 +1,7 @@
 """R's rounding, and its text for p-values, for use from Python."""
 
+from __future__ import annotations
+
 import sys
 from typing import Any
 
