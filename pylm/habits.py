@@ -90,17 +90,22 @@ FUNCTIONS = {
 }
 #: What pylm leaves out: the topic, R's functions for it, and where Python has it.
 OTHER_LIBRARIES = (
-    (
-        "mixed models",
-        "lmer glmer nlmer lme nlme lmm glmm glmmTMB ranef",
-        "statsmodels (mixedlm) or bambi",
-    ),
+    ("mixed models", "lmer lme lmm ranef", "statsmodels (mixedlm) or bambi"),
+    ("generalised and nonlinear mixed models", "glmer glmm glmmTMB nlmer nlme", "bambi or PyMC"),
     ("generalised least squares and GEE", "gls geeglm gee", "statsmodels (gls, gee)"),
     ("additive models", "gam bam gamm s te ti lo smooth.spline", "pyGAM or statsmodels (GLMGam)"),
     ("loess", "loess", "scikit-misc (skmisc.loess)"),
     ("survival analysis", "Surv coxph survfit survreg survdiff", "lifelines"),
-    ("time series", "arima auto.arima ar acf pacf ts stl forecast", "statsmodels (tsa)"),
-    ("zero-inflated counts", "zeroinfl hurdle", "statsmodels (ZeroInflatedPoisson)"),
+    (
+        "time series",
+        "arima auto.arima ar acf pacf ts stl forecast",
+        "statsmodels (tsa) or pmdarima",
+    ),
+    (
+        "zero-inflated counts",
+        "zeroinfl hurdle",
+        "statsmodels (ZeroInflatedPoisson, HurdleCountModel)",
+    ),
     ("penalised regression", "glmnet cv.glmnet lm.ridge lars", "scikit-learn or glum"),
     ("discriminant analysis", "lda qda naiveBayes svm", "scikit-learn"),
     ("trees", "rpart tree randomForest ranger gbm", "scikit-learn"),

@@ -27,7 +27,7 @@ FIT = 'fit = lm("mpg ~ wt", mtcars)\n'
         ("fit.aic", "write AIC(fit)"),
         ('lm("mpg ~ wt", mtcars).fit()', "leave out .fit()"),
         ("import pylm; pylm.lmer", "mixed models to statsmodels (mixedlm) or bambi"),
-        ("from pylm import glmer", "mixed models to statsmodels (mixedlm) or bambi"),
+        ("from pylm import glmer", "mixed models to bambi or PyMC"),
         ("import pylm; pylm.OLS", "write lm(formula, data)"),
         ("from pylm import mtcars", "write from pylm.datasets import mtcars"),
         ("from pylm.datasets import mtcar", "did you mean 'mtcars'?"),

@@ -129,8 +129,7 @@ def backward(columns: Ordering, best: BestSubsets, nested: bool) -> None:
 def sequential_replacement(columns: Ordering, best: BestSubsets) -> None:
     """Add the next column, then exchange one column for another while any exchange helps.
 
-    As in leaps, the exchange that is made is the one whose new column explains most, and a subset
-    is offered only when an exchange gives it.
+    As in leaps, the exchange that is made is the one whose new column explains most.
     """
     for size in range(1, best.largest + 1):
         seen = set()  # In a perfect fit, rounding error could lead round in a circle.
@@ -141,6 +140,8 @@ def sequential_replacement(columns: Ordering, best: BestSubsets) -> None:
             _, leaving, joining = max(exchanges)
             columns.move(columns.order.tolist().index(leaving), size - 1)
             columns.move(columns.order.tolist().index(joining), 0)
+        # leaps omits this, and so reports the design's first columns where no exchange helped.
+        best.offer(columns.order[:size], columns.additions(size - 1)[0])
 
 
 def _helpful_exchanges(

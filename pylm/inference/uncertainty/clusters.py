@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
@@ -19,6 +21,7 @@ from pylm.linalg.coded_scores import sandwich_covariance
 from pylm.linalg.panels import map_panels
 from pylm.linalg.scores import Scores, semidefinite
 from pylm.syntax.formulas import Formula, formula_text
+from pylm.syntax.terms import terms_of
 
 _LEVERAGE_POWERS = {"HC2": 0.5, "HC3": 1.0}
 
@@ -102,10 +105,21 @@ def _clusterings(
         if (text := formula_text(cluster)).rpartition("~")[0].strip() not in ("", "cluster"):
             raise ArgumentError(f"'{text}' has a left side; clusters are written as in \"~firm\"")
         variables = side_variables(fit, "cluster", cluster, data)
+        if cells := _crossed(text, variables):
+            raise ArgumentError(
+                f"'{text}' is ambiguous: write ~{' + '.join(cells)} to cluster in each way, as R"
+                f" does, or ~interaction({', '.join(cells)}) for one cluster in each cell"
+            )
         label, values = f"clustered by {' + '.join(variables)}", list(variables.values())
     else:
         values = side_values(fit, "cluster", cluster, data)
     return label, [grouping_of(value, "cluster") for value in values]
+
+
+def _crossed(text: str, columns: Collection[str]) -> list[str]:
+    """The variables of the first interaction in a formula of clusters, if it has one."""
+    terms = terms_of(f"~{text.rpartition('~')[2]}", tuple(columns))
+    return next(([terms.labels[k] for k in term] for term in terms.terms if len(term) > 1), [])
 
 
 def _each_row(scores: Scores) -> Grouping:

@@ -16,7 +16,7 @@ from pylm.rlang.values.kinds import Factor, Logical, Text
 from pylm.syntax.formulas import formula_text
 from pylm.syntax.parser import parse
 from pylm.syntax.terms import Terms, all_terms
-from pylm.syntax.tree import Call, Chain, walk
+from pylm.syntax.tree import Call, Chain, Name, walk
 
 
 def has_error_term(request: Request) -> bool:
@@ -43,6 +43,20 @@ def error_terms(frame: ModelFrame) -> Terms:
             f"there are {len(parts)} Error terms: only 1 is allowed; join them, as in Error(a + b)"
         )
     return parts[0][1]
+
+
+def check_units(frame: ModelFrame) -> None:
+    """Refuse a numeric id as the outermost unit. R takes it for a slope, so its tests are wrong."""
+    terms, factors = error_terms(frame), _factors(frame)
+    for term in terms.terms[:1]:
+        name, is_plain = terms.labels[term[0]], isinstance(terms.variables[term[0]], Name)
+        if len(term) == 1 and is_plain and name not in factors:
+            ids, counts = np.unique(frame.columns(name)[0][:], return_counts=True)
+            if len(ids) > 2 and counts.max() > 1 and (ids == np.round(ids)).all():
+                raise FormulaError(
+                    f"'{name}' in Error() is a number; write factor({name}) if it names the units,"
+                    f" or I({name}) for a slope, which is how R reads it"
+                )
 
 
 def error_cells(frame: ModelFrame) -> dict[str, list[Cells]]:

@@ -41,7 +41,7 @@ from pylm.linalg.triangle import (
     reveal_rank,
     upper_triangle,
 )
-from pylm.models.aov.error_terms import error_cells, error_width
+from pylm.models.aov.error_terms import check_units, error_cells, error_width
 from pylm.models.aov.grid_basis import strata_basis
 from pylm.models.aov.summary import Split, VarianceSummary, summarise_aov, terms_text
 from pylm.models.lm.model import checked_tolerance
@@ -76,6 +76,7 @@ class MultistratumAnalysis(Fit):
         tol, frame = checked_tolerance(request["tol"]), request.frame()
         if frame.is_weighted:
             raise ArgumentError("'weights' are not supported in an aov() fit with Error()")
+        check_units(frame)
         design = request.design(frame)
         dimensions, triangles = _fit_strata(frame, design, tol)
         if frame.size - dimensions.get("Within", 0) < error_width(frame):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from pylm.errors import ArgumentError, PylmError
+from pylm.errors import ArgumentError, MissingLibrary
 from pylm.floats import Floats
 from pylm.plots.base.devices import DEFAULTS, DEVICES, Device, device, line_height, shares_page
 
@@ -26,10 +26,6 @@ else:
 _ONE_PANEL, _EACH_PANEL = (6.0, 5.5), (4.6, 4.2)
 _LARGEST_PAGE, _MOST_PAGES, _MOST_MARGIN = (13.0, 9.5), 20, 0.7
 _GAPS: dict[str, Any] = {"wspace": 0.06, "hspace": 0.06}
-
-
-class MissingLibrary(PylmError, ImportError):
-    """An optional library is not installed."""
 
 
 def pyplot() -> Any:

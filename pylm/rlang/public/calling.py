@@ -38,7 +38,10 @@ def is_named_in_r(x: object) -> bool:
     """Whether the R vector that `x` stands for has names. A column of a frame has none."""
     if not isinstance(x, pd.Series) or has_unnamed_rows(x):
         return False
-    if isinstance(x, NamedVector) or any(name is not None for name in x.index.names):
+    is_by_group = isinstance(x.index, pd.CategoricalIndex) or any(
+        name is not None for name in x.index.names
+    )
+    if isinstance(x, NamedVector) or is_by_group:
         return True
     return x.name is None and x.index.dtype.kind not in "iu"
 

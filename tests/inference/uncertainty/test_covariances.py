@@ -6,6 +6,7 @@ import pytest
 
 from pylm import (
     NeweyWest,
+    PylmError,
     bgtest,
     coeftest,
     confint,
@@ -199,8 +200,9 @@ def test_a_negative_variance_is_explained():
     np.testing.assert_array_equal(tests["Std. Error"], [1, np.nan, 2])
 
 
-def test_a_colon_clusters_two_ways_and_the_label_says_so():
-    assert "clustered by cyl + carb\n" in str(summary(lm("mpg ~ 1", MTCARS), vcov="~cyl:carb"))
+def test_a_colon_among_clusters_is_refused_with_both_of_its_readings():
+    with pytest.raises(PylmError, match=r"~cyl \+ carb.*~interaction\(cyl, carb\)"):
+        summary(lm("mpg ~ 1", MTCARS), vcov="~cyl:carb")
 
 
 def test_another_covariance_does_not_inherit_the_df_of_the_fits_clusters():
