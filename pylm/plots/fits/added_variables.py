@@ -109,7 +109,7 @@ def avPlots(
     with laid_out(layout, len(columns), options.get("ax")) as panels:
         drawn = {name: plots.draw(ax, name, "") for ax, name in zip(panels, columns, strict=True)}
         if "ax" not in options:
-            set_title_above(panels, "Added-Variable Plot", main)
+            set_title_above(panels, "Added-Variable Plot", main, layout)
     result = PlottedTerms(drawn)
     result.ax = panels[-1]
     return result

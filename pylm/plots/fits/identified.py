@@ -71,11 +71,13 @@ class Labeller(NamedTuple):
         self.draw(ax, x, y, pd.unique(np.concatenate([*unusual])))
 
 
-def set_title_above(panels: list[Axes], title: str, main: object) -> None:
-    """Head the page with `main`, or else with `title`, in the plural for several panels."""
-    text = title + "s" * (len(panels) > 1) if main is None else text_of(main)
-    if not shares_page():
-        set_heading(panels[0], text)
+def set_title_above(panels: list[Axes], kind: str, main: object, layout: object) -> None:
+    """Head the page with `main` or the `kind` of plot, unless other pictures share it."""
+    has_own_page = len(panels) > 1 and (layout is None or not is_absent(layout))
+    if main is not None:
+        set_heading(panels[0], text_of(main))
+    elif has_own_page or not shares_page():
+        set_heading(panels[0], kind + "s" * (len(panels) > 1))
 
 
 def draw_grid(ax: Axes) -> None:

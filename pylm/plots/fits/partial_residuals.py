@@ -90,7 +90,7 @@ def crPlots(
     with laid_out(layout, len(places), options.get("ax")) as panels:
         drawn = {labels[k]: plots.draw(ax, k) for ax, k in zip(panels, places, strict=True)}
         if "ax" not in options:
-            set_title_above(panels, "Component + Residual Plot", main)
+            set_title_above(panels, "Component + Residual Plot", main, layout)
     result = AllPartialResiduals(drawn)
     result.ax = panels[-1]
     return result
