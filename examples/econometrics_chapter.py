@@ -7,7 +7,7 @@ from pylm import *
 
 set_seed(77)
 G = 150
-d = data_frame(id=rep(np.arange(1, G + 1), each=5), year=rep(seq(2011, 2015), G))
+d = data_frame(id=np.repeat(np.arange(1, G + 1), 5), year=rep(seq(2011, 2015), G))
 n = len(d)
 ability = rnorm(G)[d["id"] - 1]
 d["female"] = rbinom(G, 1, 0.5)[d["id"] - 1]

@@ -8,7 +8,7 @@ import numpy as np
 from pylm.errors import DataError, warn
 from pylm.floats import Floats, recycled
 from pylm.rlang.registry import ArgumentNames, whole
-from pylm.rlang.values.coercion import as_numbers, as_vector, concatenate
+from pylm.rlang.values.coercion import as_numbers, as_vector, concatenate, without_contrasts
 from pylm.rlang.values.kinds import Named, Value, take_rows
 from pylm.rlang.values.recycling import checked_length
 
@@ -117,7 +117,7 @@ def rep(
     x: Value, /, times: Floats | None = None, length_out: int | None = None, each: int = 1
 ) -> Value:
     x = as_vector(x)
-    return take_rows(x, repeated_rows(len(x), times, length_out, each))
+    return take_rows(without_contrasts(x), repeated_rows(len(x), times, length_out, each))
 
 
 def repeated_rows(

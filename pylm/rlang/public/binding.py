@@ -1,9 +1,7 @@
 """R's ``cbind`` and ``rbind``, for use from Python."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,10 +9,9 @@ from numpy.typing import NDArray
 
 from pylm.errors import DataError, user_frame, warn
 from pylm.floats import recycled
-from pylm.printing.labels import hide_row_labels, label_texts, matrix_frame, row_labels
+from pylm.printing.labels import hide_row_labels, matrix_frame, row_labels
 from pylm.results.named import NamedMatrix
-from pylm.results.row_numbers import as_row_numbers, is_default_index, is_numbered, rows_index
-from pylm.rlang.public.calling import whole_numbers
+from pylm.results.row_numbers import as_row_numbers, is_default_index
 from pylm.rlang.public.data_frames import data_frame, written_name
 from pylm.rlang.public.names import (
     as_header,
@@ -23,16 +20,14 @@ from pylm.rlang.public.names import (
     labelled_matrix,
     row_index,
 )
+from pylm.rlang.public.stacking import Parts, is_matrix, stack_frames
 from pylm.rlang.public.vectors import c
 from pylm.rlang.python_data.arrays import to_array
 from pylm.rlang.python_data.columns import to_python, to_value
-from pylm.rlang.values.coercion import as_text, concatenate, unclassed
-from pylm.rlang.values.kinds import Factor
+from pylm.rlang.python_data.tables import is_arrow_table
+from pylm.rlang.values.coercion import unclassed
 from pylm.syntax.call_sites import call_site
 from pylm.syntax.deparse import deparse
-
-#: Each thing to bind, with the name that it was given, or "".
-_Parts: TypeAlias = list[tuple[str, Any]]
 
 
 def cbind(*parts: Any, **named: Any) -> Any:
@@ -67,16 +62,11 @@ def cbind(*parts: Any, **named: Any) -> Any:
         return _bind_matrix(_named_parts(parts, _variables(parts, texts), named), by_row=False)
     given = _named_parts(parts, [written_name(text) for text in texts], named)
     columns = [
-        part if not name and _is_matrix(part) else {name or f"V{place}": part}
+        part if not name and is_matrix(part) else {name or f"V{place}": part}
         for place, (name, part) in enumerate(given, 1)
     ]
     frame = data_frame(*columns, check_names=False)
-    # Rows that are only numbered from 1 give way to the names of a later part.
-    for labels in (row_index(part) for _, part in given):
-        if labels is None or not is_default_index(frame.index):
-            continue
-        if len(labels) == len(frame) and labels.is_unique:
-            frame.index = labels
+    frame.index = _frame_labels(given, len(frame))
     return frame
 
 
@@ -116,7 +106,7 @@ def rbind(*parts: Any, **named: Any) -> Any:
         data_frame(part) if isinstance(part, Mapping) and set(part) == header else part
         for part in parts
     ]
-    return _stack_frames(_named_parts(rows, [""] * len(rows), named))
+    return stack_frames(_named_parts(rows, [""] * len(rows), named))
 
 
 def _written(function: str, parts: Sequence[Any]) -> list[str]:
@@ -135,15 +125,15 @@ def _variables(parts: Sequence[Any], texts: list[str]) -> list[str]:
     ]
 
 
-def _named_parts(parts: Sequence[Any], implied: list[str], named: Mapping[str, Any]) -> _Parts:
-    given: _Parts = []
+def _named_parts(parts: Sequence[Any], implied: list[str], named: Mapping[str, Any]) -> Parts:
+    given: Parts = []
     for name, part in zip(implied, parts, strict=True):
         if isinstance(part, Mapping):
             given += [(str(key), each) for key, each in part.items()]
         else:
-            given.append(("" if _is_matrix(part) else name, part))
+            given.append(("" if is_matrix(part) else name, part))
     return [
-        (name, part.to_pandas() if _is_foreign_frame(part) else part)
+        (name, part.to_pandas() if is_arrow_table(part) else part)
         for name, part in [*given, *named.items()]
         if part is not None and not (isinstance(part, pd.DataFrame) and part.shape == (0, 0))
     ]
@@ -151,16 +141,6 @@ def _named_parts(parts: Sequence[Any], implied: list[str], named: Mapping[str, A
 
 def _has_data_frame(parts: Sequence[Any], named: Mapping[str, Any]) -> bool:
     return any(_is_data_frame(part) for _, part in _named_parts(parts, [""] * len(parts), named))
-
-
-def _is_foreign_frame(part: object) -> bool:
-    return hasattr(type(part), "to_pandas") and hasattr(type(part), "schema")
-
-
-def _is_matrix(part: object) -> bool:
-    if isinstance(part, list | tuple):
-        return bool(to_array(part, "part").ndim == 2)
-    return len(getattr(part, "shape", ())) == 2
 
 
 def _is_data_frame(part: object) -> bool:
@@ -173,7 +153,21 @@ def _is_data_frame(part: object) -> bool:
     )
 
 
-def _bind_matrix(given: _Parts, by_row: bool) -> Any:
+def _frame_labels(given: Parts, length: int) -> "pd.Index[Any]":
+    """The first names of rows that any part has, or else the first data frame's row numbers."""
+    numbers = []
+    for _, part in given:
+        labels = row_index(part)
+        if labels is None or len(labels) != length:
+            continue
+        if is_default_index(labels):
+            numbers.append(labels)
+        elif labels.is_unique or _is_data_frame(part):
+            return labels
+    return numbers[0] if numbers else as_row_numbers(pd.RangeIndex(length))
+
+
+def _bind_matrix(given: Parts, by_row: bool) -> Any:
     """The matrix of `given`. One that is bound by row is built on its side, and then turned."""
     blocks = [_block(name or "part", part, by_row) for name, part in given]
     heights = {len(block) for block in blocks if block.ndim == 2}
@@ -214,14 +208,16 @@ def _bind_matrix(given: _Parts, by_row: bool) -> Any:
 
 
 def _block(name: str, part: Any, by_row: bool) -> NDArray[Any]:
-    if _is_matrix(part):
+    if is_matrix(part):
         cells = np.asarray(part if isinstance(part, pd.DataFrame) else to_array(part, name))
         return cells.T if by_row else cells
-    integers = whole_numbers(part)
-    return np.asarray(to_python(unclassed(to_value(part, name)))) if integers is None else integers
+    # Integers stay such until they are joined, for their labels beside text.
+    if isinstance(dtype := getattr(part, "dtype", None), np.dtype) and dtype.kind in "iu":
+        return np.atleast_1d(part)
+    return np.asarray(to_python(unclassed(to_value(part, name))))
 
 
-def _shared_labels(given: _Parts, length: int, by_row: bool) -> "pd.Index[Any] | None":
+def _shared_labels(given: Parts, length: int, by_row: bool) -> "pd.Index[Any] | None":
     """The names that run along every part: those of the first that has any."""
     turned = [
         (name or f"part {place}", part.T if by_row and isinstance(part, pd.DataFrame) else part)
@@ -229,89 +225,7 @@ def _shared_labels(given: _Parts, length: int, by_row: bool) -> "pd.Index[Any] |
     ]
     check_same_order(turned)
     own = (
-        column_index(part) if by_row and _is_matrix(part) else row_index(part) for _, part in given
+        column_index(part) if by_row and is_matrix(part) else row_index(part) for _, part in given
     )
     found = (each for each in own if each is not None and len(each) == length)
     return next(found, None)
-
-
-def _stack_frames(given: _Parts) -> pd.DataFrame:
-    first = next(part for _, part in given if _is_data_frame(part))
-    given = [(name, part) for name, part in given if np.size(part)] or [("", first)]
-    pieces = [_as_rows(name, part, first.columns) for name, part in given]
-    columns = {
-        place: _stack_column([piece.iloc[:, place] for piece in pieces])
-        for place in range(first.shape[1])
-    }
-    frame = pd.DataFrame(columns, index=_stacked_labels(given, pieces), copy=False)
-    frame.columns = first.columns
-    return frame
-
-
-def _as_rows(name: str, part: Any, header: "pd.Index[Any]") -> pd.DataFrame:
-    """A part as a frame, with its columns in the order of `header`."""
-    rows: pd.DataFrame = part
-    if not isinstance(part, pd.DataFrame):
-        check_same_order([("the frame", pd.Series(0, header)), (name or "the row", part)])
-        cells = np.atleast_2d(np.asarray(to_array(part, name or "part")))
-        rows = pd.DataFrame(cells).infer_objects()
-    if rows.shape[1] != len(header):
-        raise DataError(
-            f"numbers of columns of arguments do not match: {len(header)} and {rows.shape[1]}"
-        )
-    if column_index(rows) is None or rows.columns.equals(header):
-        return rows
-    if not (header.is_unique and header.isin(rows.columns).all()):
-        names = ", ".join(label_texts(rows.columns))
-        raise DataError(f"names do not match previous names: {names}")
-    return rows.loc[:, header]
-
-
-def _stack_column(columns: "list[pd.Series[Any]]") -> Any:
-    dtype = columns[0].dtype
-    if not isinstance(dtype, pd.CategoricalDtype) and all(each.dtype == dtype for each in columns):
-        return to_array(pd.concat(columns, ignore_index=True), "part")
-    values = [to_value(column, str(column.name)) for column in columns]
-    factors = [value for value in values if isinstance(value, Factor)]
-    if not factors:
-        return to_python(concatenate(values))
-    joined = as_text(concatenate([as_text(value) for value in values]))
-    if not isinstance(values[0], Factor):
-        return to_python(joined)
-    ordered = all(factor.ordered for factor in factors)
-    return to_python(replace(values[0], codes=joined.codes, levels=joined.labels, ordered=ordered))
-
-
-def _stacked_labels(given: _Parts, pieces: list[pd.DataFrame]) -> Any:
-    """Each row keeps its label, but the first parts, if they have none, are numbered through."""
-    indexes: list[pd.Index[Any]] = []
-    start, in_sequence = 0, True
-    for (name, part), piece in zip(given, pieces, strict=True):
-        is_vector = not _is_matrix(part)
-        in_sequence &= is_vector or (not name and is_default_index(piece.index))
-        if in_sequence or (is_vector and not name):
-            indexes.append(as_row_numbers(pd.RangeIndex(start, start + len(piece))))
-        elif name:
-            own = [f"{name}.{label}" for label in row_labels(piece.index)]
-            indexes.append(pd.Index(own if len(own) > 1 else [name]))
-        else:
-            indexes.append(rows_index(piece.index))
-        start += len(piece)
-    if all(map(is_numbered, indexes)):
-        numbers = pd.Index(np.concatenate(indexes))
-        if numbers.is_unique:
-            return as_row_numbers(pd.RangeIndex(start) if is_default_index(numbers) else numbers)
-    return pd.Index(_distinct([label for index in indexes for label in row_labels(index)]))
-
-
-def _distinct(labels: list[str]) -> list[str]:
-    """`labels`, with 1, 2 and so on after those that repeat."""
-    taken, repeats, distinct = set(labels), Counter[str](), []
-    for label in labels:
-        new = label
-        while repeats[label] and (new := f"{label}{repeats[label]}") in taken:
-            repeats[label] += 1
-        repeats[label] += 1
-        taken.add(new)
-        distinct.append(new)
-    return distinct

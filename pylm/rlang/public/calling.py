@@ -2,16 +2,15 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from pylm.printing.labels import has_unnamed_rows
 from pylm.results.named import NamedVector
-from pylm.rlang.python_data.arrays import to_array
+from pylm.rlang.python_data.arrays import holds_integers, to_array
 from pylm.rlang.python_data.columns import to_value
 from pylm.rlang.registry import FUNCTIONS, Step
-from pylm.rlang.values.kinds import Value
+from pylm.rlang.values.coercion import as_text, as_vector, integer_label, relabel
+from pylm.rlang.values.kinds import Text, Value
 from pylm.rlang.values.whole import Column
 
 
@@ -46,11 +45,9 @@ def is_named_in_r(x: object) -> bool:
     return x.name is None and x.index.dtype.kind not in "iu"
 
 
-def whole_numbers(x: object) -> NDArray[np.int64] | None:
-    """The values of an integer array or a range. A bare ``1`` is a float, as it is in R."""
-    dtype = getattr(x, "dtype", None)
-    is_integer = isinstance(dtype, np.dtype) and dtype.kind in "iu" and np.can_cast(dtype, np.int64)
-    if not (isinstance(x, range) or (is_integer and np.ndim(x))):  # type: ignore[arg-type]
-        return None
-    array = to_array(x, "x")
-    return array.astype(np.int64).ravel(order="F") if array.dtype.kind in "iu" else None
+def as_labels(x: object, name: str) -> Text:
+    """The values as text, in which an integer is 100000 and not 1e+05."""
+    labels = as_text(as_vector(to_value(x, name)))
+    # A bare 1, or a list of them, is the port of R's 1, which is a double.
+    is_integer = (hasattr(x, "dtype") or isinstance(x, range)) and holds_integers(to_array(x, name))
+    return relabel(labels, integer_label) if is_integer else labels

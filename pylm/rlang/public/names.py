@@ -14,6 +14,7 @@ from pylm.results.pairing import Unlabelled
 from pylm.results.row_numbers import is_default_index, is_numbered, rows_index
 from pylm.rlang.public.calling import is_named_in_r
 from pylm.rlang.python_data.arrays import to_array
+from pylm.rlang.python_data.tables import is_arrow_table
 
 
 def rownames(x: Any) -> NDArray[Any] | None:
@@ -66,7 +67,7 @@ def colnames(x: Any) -> NDArray[Any] | None:
 def _printed_form(x: Any) -> Any:
     if isinstance(x, pd.Series | pd.DataFrame):
         return x
-    if hasattr(x, "to_pandas") and hasattr(type(x), "schema"):
+    if is_arrow_table(x):
         return x.to_pandas()
     return to_array(x, "x")
 

@@ -14,11 +14,11 @@ from pylm.floats import Floats, as_floats
 from pylm.printing.labels import named_vector, row_labels
 from pylm.results.row_numbers import rows_index
 from pylm.rlang.functions import orderings, sequences
-from pylm.rlang.public.calling import is_named_in_r, settings_of, whole_numbers
+from pylm.rlang.public.calling import as_labels, is_named_in_r, settings_of
 from pylm.rlang.public.names import column_index, labelled_matrix, row_index
 from pylm.rlang.python_data.columns import to_python, to_value
-from pylm.rlang.values.coercion import as_vector, concatenate
-from pylm.rlang.values.kinds import take_rows
+from pylm.rlang.values.coercion import as_vector, concatenate, without_contrasts
+from pylm.rlang.values.kinds import Text, take_rows
 
 _Plain: TypeAlias = float | Sequence[float] | NDArray[Any] | None
 _PLAIN_NUMBERS = frozenset({float, int, np.float64})
@@ -45,9 +45,9 @@ def c(*values: object, **named: object) -> Any:
     Returns
     -------
     ndarray, Categorical or Series
-        The values end to end, as the most general kind among them. Numbers are floats, unless
-        every part is an integer array or a range. It is a Series if any has names in R: residuals
-        do, and a column of a frame does not.
+        The values end to end, as the most general kind among them. Numbers are floats, so that
+        powers do not overflow and fractions can be assigned. It is a Series if any has names in R:
+        residuals do, and a column of a frame does not.
 
     Examples
     --------
@@ -63,9 +63,12 @@ def c(*values: object, **named: object) -> Any:
             pass  # An integer past the range of floats becomes Inf below.
     given = [*(("", value) for value in values), *named.items()]
     parts = [as_vector(to_value(value, name or "c()")) for name, value in given]
-    integers = [found for _, value in given if (found := whole_numbers(value)) is not None]
-    is_integer = len(integers) == len(given)
-    joined = np.concatenate(integers) if is_integer else to_python(concatenate(parts))
+    if any(isinstance(part, Text) for part in parts):
+        parts = [
+            as_labels(value, "c()") if isinstance(part, np.ndarray) else part
+            for (_, value), part in zip(given, parts, strict=True)
+        ]
+    joined = to_python(concatenate(parts))
     if not named and not any(map(is_named_in_r, values)):
         return joined
     names: list[str] = []
@@ -137,8 +140,8 @@ def rep(x: Any, times: ArrayLike = 1, length_out: int | None = None, each: int =
     Returns
     -------
     ndarray, Categorical or Series
-        The repeated values, of the same kind as `x` and with any names that it has in R. An
-        integer array or a range gives integers, and other numbers give floats.
+        The repeated values, of the same kind as `x` and with any names that it has in R. Numbers
+        are floats.
 
     Examples
     --------
@@ -148,8 +151,7 @@ def rep(x: Any, times: ArrayLike = 1, length_out: int | None = None, each: int =
     value = as_vector(to_value(x, "x"))
     settings = settings_of("rep", length_out=length_out, each=each)
     rows = sequences.repeated_rows(len(value), as_floats("times", times), **settings)
-    integers = whole_numbers(x)
-    repeated = to_python(take_rows(value, rows)) if integers is None else integers[rows]
+    repeated = to_python(take_rows(without_contrasts(value), rows))
     if not is_named_in_r(x):
         return repeated
     return named_vector(repeated, row_labels(rows_index(x.index, rows)))
@@ -179,8 +181,6 @@ def diff(x: ArrayLike, lag: int = 1, differences: int = 1) -> Any:
     """
     steps = checked_whole("lag", lag, 1), checked_whole("differences", differences, 1)
     changes = to_python(orderings.diff(to_value(x, "x"), *steps))
-    if whole_numbers(x) is not None:
-        changes = changes.astype(np.int64)
     rows = row_index(x)
     if rows is not None:
         rows = rows[len(rows) - len(changes) :]

@@ -276,8 +276,11 @@ def same_data(first: Any, second: Any) -> bool:
 def is_table(thing: object) -> bool:
     if isinstance(thing, np.ndarray):
         return thing.dtype.names is not None
-    if isinstance(thing, pd.DataFrame | Mapping | Table):
-        return True
+    return isinstance(thing, pd.DataFrame | Mapping | Table) or is_arrow_table(thing)
+
+
+def is_arrow_table(thing: object) -> bool:
+    """Whether `thing` is a frame of Polars or PyArrow."""
     return library_of(thing) in ("polars", "pyarrow") and hasattr(type(thing), "schema")
 
 

@@ -189,6 +189,10 @@ def drop_unused_levels(factor: Factor) -> Factor:
     return Factor(recode(factor.codes, factor.levels, levels), levels, factor.ordered)
 
 
+def without_contrasts(value: Value) -> Value:
+    return replace(value, contrasts=None) if isinstance(value, Factor) else value
+
+
 def in_units_of(like: Value, result: Value) -> Value:
     """`result` as dates or durations if `like` holds those, and otherwise as it is."""
     return replace(like, values=as_numbers(result)) if isinstance(like, Times) else result
@@ -216,7 +220,7 @@ def concatenate(values: Sequence[Value]) -> Value:
     parts = [as_vector(value) for value in values]
     first = parts[0]
     if len(parts) == 1:
-        return replace(first, contrasts=None) if isinstance(first, Factor) else first
+        return without_contrasts(first)
     if isinstance(first, Times):
         if any(isinstance(part, Times) and part.unit != first.unit for part in parts):
             first = replace(first, unit="secs") if first.elapsed else first
