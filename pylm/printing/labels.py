@@ -1,5 +1,6 @@
 """R's names and row numbers on pandas objects."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, TypeAlias
@@ -20,6 +21,10 @@ Labels: TypeAlias = "Sequence[str] | pd.Index[Any] | None"
 _UNNAMED_ROWS = "pylm_unnamed_rows"
 _HEADER = "pylm_header"
 _ATTRIBUTES = "pylm_attributes"
+
+#: How the name of a factor's categories starts if it holds contrasts. Stored fits have such names.
+CONTRASTS_MARK = "contrasts "
+_MARK = re.compile(CONTRASTS_MARK + "[0-9a-f]{16} ")
 
 
 def named_vector(values: ArrayLike, names: Labels) -> "pd.Series[Any]":
@@ -95,6 +100,12 @@ def has_unnamed_rows(frame: "pd.DataFrame | pd.Series[Any]") -> bool:
     header = frame.attrs.get(_HEADER, ())
     is_turned = 0 < len(frame) <= len(header) and frame.index.dtype.kind not in "iu"
     return not (is_turned and frame.index.isin(header).all())
+
+
+def has_titles(frame: pd.DataFrame) -> bool:
+    """Whether variables name both the rows and the columns, as in R's ``table``."""
+    names = [name for axis in frame.axes for name in axis.names]
+    return all(name is not None and not _MARK.match(str(name)) for name in names)
 
 
 def row_labels(index: "pd.Index[Any]", limit: int | None = None) -> list[str]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from pylm.printing.arrays import layout_array
 from pylm.printing.cells import as_vector
-from pylm.printing.labels import label_text, label_texts
+from pylm.printing.labels import has_titles, label_text, label_texts
 from pylm.printing.matrices import within_limit
 from pylm.printing.numbers import format_numbers
 from pylm.printing.text import escape, join_lines, pad_all
@@ -20,7 +20,7 @@ def is_table(frame: pd.DataFrame) -> bool:
     One that passes ``max_print`` is left to the layout of frames, which can cut it short.
     """
     return (
-        all(name is not None for axis in frame.axes for name in axis.names)
+        has_titles(frame)
         and not frame.empty
         and within_limit(*frame.shape) == frame.shape
         and all(dtype.kind in "fiu" for dtype in frame.dtypes)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pylm.errors import DataError, user_frame, warn
 from pylm.floats import recycled
-from pylm.printing.labels import hide_row_labels, matrix_frame, row_labels
+from pylm.printing.labels import has_titles, hide_row_labels, matrix_frame, row_labels
 from pylm.results.named import NamedMatrix
 from pylm.results.row_numbers import as_row_numbers, is_default_index
 from pylm.rlang.public.data_frames import data_frame, written_name
@@ -149,7 +149,7 @@ def _is_data_frame(part: object) -> bool:
         isinstance(part, pd.DataFrame)
         and not isinstance(part, NamedMatrix)
         and column_index(part) is not None
-        and None in (part.index.names[0], part.columns.names[0])
+        and not has_titles(part)
     )
 
 

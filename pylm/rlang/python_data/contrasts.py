@@ -2,6 +2,7 @@
 
 That name follows the factor through pandas, Dask and pickles. It may also outlive a change of
 levels, so it holds a digest of the levels that it was made for, and means nothing for others.
+Stored fits hold these names, so their form must stay readable.
 """
 
 import hashlib
@@ -12,10 +13,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pylm.printing.labels import CONTRASTS_MARK
 from pylm.rlang.values.kinds import Matrix
-
-# Stored fits hold these names, so their form must stay readable.
-_PREFIX = "contrasts "
 
 
 def _digest(levels: Iterable[Any], ordered: bool | None) -> str:
@@ -28,15 +27,15 @@ def contrasts_mark(contrasts: str | Matrix, levels: Iterable[Any], ordered: bool
     plain: object = contrasts
     if isinstance(contrasts, Matrix):
         plain = [contrasts.column_names, contrasts.values.tolist()]
-    return f"{_PREFIX}{_digest(levels, ordered)} {json.dumps(plain)}"
+    return f"{CONTRASTS_MARK}{_digest(levels, ordered)} {json.dumps(plain)}"
 
 
 def carried_contrasts(factor: pd.Categorical) -> str | Matrix | None:
     """The contrasts that were given to the factor, if its levels are still the same."""
     mark = factor.categories.name
-    if not isinstance(mark, str) or not mark.startswith(_PREFIX):
+    if not isinstance(mark, str) or not mark.startswith(CONTRASTS_MARK):
         return None
-    start = f"{_PREFIX}{_digest(factor.categories, factor.ordered)} "
+    start = f"{CONTRASTS_MARK}{_digest(factor.categories, factor.ordered)} "
     if not mark.startswith(start):
         return None
     plain = json.loads(mark.removeprefix(start))
