@@ -20,7 +20,7 @@ from pylm.errors import ArgumentError, DataError
 from pylm.floats import Floats, as_floats
 from pylm.htests.data_names import written
 from pylm.plots.base.marks import draw, draw_straight
-from pylm.plots.base.options import MARK, PLOT, checked_options, numbers_of
+from pylm.plots.base.options import MARK, PLOT, Options, checked_options, numbers_of
 from pylm.plots.base.pages import Axes, current_panel, new_panels
 from pylm.plots.base.panels import set_up
 from pylm.rlang.public.statistics import quantile
@@ -46,7 +46,8 @@ def qqnorm(y: ArrayLike, *, datax: bool = False, plot_it: bool = True, **options
     Returns
     -------
     matplotlib.axes.Axes or pandas.DataFrame
-        The axes. With ``plot_it=False``, the columns `x` and `y`, in the order of the sample.
+        The axes, whose `x` and `y` are the points in the order of the sample. With
+        ``plot_it=False``, those two columns alone.
 
     References
     ----------
@@ -57,6 +58,8 @@ def qqnorm(y: ArrayLike, *, datax: bool = False, plot_it: bool = True, **options
     --------
     >>> qqnorm(mtcars["mpg"]).get_title()
     'Normal Q-Q Plot'
+    >>> rprint(qqnorm(c(3, 1, 2)).x)
+    [1]  0.8694238 -0.8694238  0.0000000
     """
     sample = _sample(y)
     theoretical = theoretical_quantiles(sample, ndtri)
@@ -71,9 +74,7 @@ def qqnorm(y: ArrayLike, *, datax: bool = False, plot_it: bool = True, **options
         # As in R, 'ylab' and 'ylim' go with the sample.
         swap = {"xlab": "ylab", "ylab": "xlab", "ylim": "xlim", "xlim": "ylim"}
         style = {swap.get(name, name): value for name, value in style.items()}
-    with new_panels(1, style.get("ax")) as (ax,):
-        draw(ax, *set_up(ax, *points, style), style)
-    return ax
+    return _drawn(*points, style)
 
 
 def qqplot(x: ArrayLike, y: ArrayLike, plot_it: bool = True, **options: Any) -> Any:
@@ -92,7 +93,8 @@ def qqplot(x: ArrayLike, y: ArrayLike, plot_it: bool = True, **options: Any) -> 
     Returns
     -------
     matplotlib.axes.Axes or pandas.DataFrame
-        The axes. With ``plot_it=False``, the columns `x` and `y`, in ascending order.
+        The axes, whose `x` and `y` are the points in ascending order. With ``plot_it=False``,
+        those two columns alone.
 
     Examples
     --------
@@ -112,9 +114,7 @@ def qqplot(x: ArrayLike, y: ArrayLike, plot_it: bool = True, **options: Any) -> 
         return pd.DataFrame({"x": across, "y": up})
     labels = dict(zip(("xlab", "ylab"), written("qqplot", x=x, y=y), strict=True))
     style = labels | checked_options("qqplot", options, *PLOT, "type")
-    with new_panels(1, style.get("ax")) as (ax,):
-        draw(ax, *set_up(ax, across, up, style), style)
-    return ax
+    return _drawn(across, up, style)
 
 
 def qqline(
@@ -191,7 +191,8 @@ def ppoints(n: ArrayLike, a: float | None = None) -> Floats:
     offset = (3 / 8 if count <= 10 else 1 / 2) if a is None else one_number("a", a)
     if not 0 <= offset <= 1:
         raise ArgumentError(f"'a' must be a number from 0 to 1, not {a!r}")
-    return (np.arange(1, int(count) + 1) - offset) / (count + 1 - 2 * offset)
+    with np.errstate(invalid="ignore"):
+        return (np.arange(1, int(count) + 1) - offset) / (count + 1 - 2 * offset)
 
 
 def theoretical_quantiles(sample: Floats, distribution: Quantiles) -> Floats:
@@ -211,6 +212,14 @@ def quantile_line(
     y = quantile(sample, probs, na_rm=True, names=False, type=qtype)
     slope = (y[1] - y[0]) / (x[1] - x[0])
     return y[0] - slope * x[0], slope
+
+
+def _drawn(x: Floats, y: Floats, style: Options) -> Axes:
+    """Plot the points, and give axes that also hold them, as R's result does."""
+    with new_panels(1, style.get("ax")) as (ax,):
+        draw(ax, *set_up(ax, x, y, style), style)
+    vars(ax).update(x=x.copy(), y=y.copy())
+    return ax
 
 
 def _sample(given: object, name: str = "y") -> Floats:
