@@ -23,7 +23,7 @@ from pylm.printing.labels import label_texts
 from pylm.results.row_numbers import as_row_numbers, is_numbered
 from pylm.rlang.values.kinds import Codes
 
-_MOST_ROWS = 10
+_MOST_ROWS, _MOST_IN_TWO_COLUMNS = 10, 6
 
 
 class Labeller(NamedTuple):
@@ -91,7 +91,7 @@ def laid_out(layout: object, count: int, ax: object) -> AbstractContextManager[l
     if ax is not None or count == 1 or (layout is not None and is_absent(layout)):
         return new_panels(count, ax)
     if layout is None:
-        return page_of_panels(count)
+        return page_of_panels(count, 2 if count <= _MOST_IN_TWO_COLUMNS else None)
     if len(shape := numbers_of("layout", layout)) != 2:
         raise ArgumentError("'layout' must be two numbers, of rows and of columns")
     rows, columns = (checked_whole("layout", each, 1, _MOST_ROWS) for each in shape)
