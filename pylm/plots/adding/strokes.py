@@ -9,8 +9,15 @@ from numpy.typing import ArrayLike
 
 from pylm.errors import ArgumentError, warn
 from pylm.floats import Floats
-from pylm.plots.base.marks import draw_strokes, line_styles
-from pylm.plots.base.options import MARK, checked_options, number_of, sizes_of, within_reach
+from pylm.plots.base.marks import draw_strokes, is_opaque_crowd, line_styles, shown_segments
+from pylm.plots.base.options import (
+    MARK,
+    Options,
+    checked_options,
+    number_of,
+    sizes_of,
+    within_reach,
+)
 from pylm.plots.base.pages import Axes, current_panel
 from pylm.plots.base.panels import corners
 
@@ -108,8 +115,18 @@ def arrows(
         for rows, look in line_styles(style, len(starts)):
             for end, tails, tips in ((1, ends, starts), (2, starts, ends)):
                 if heads in (end, 3):
-                    ax.add_artist(ArrowHeads(tails[rows], tips[rows], *head, **look))
+                    drawn = ax.add_artist(ArrowHeads(tails[rows], tips[rows], *head, **look))
+                    if is_opaque_crowd(len(rows), look):
+                        _drop_hidden(ax, drawn, look)
     return ax
+
+
+def _drop_hidden(ax: Axes, heads: Any, look: Options) -> None:
+    """Keep the arrowheads of which either edge shows."""
+    to_panel = ax.transAxes.inverted().transform
+    left, tips, right = (to_panel(np.column_stack([k.real, k.imag])) for k in heads.corners().T)
+    edges = shown_segments(ax, np.vstack([left, right]), np.vstack([tips, tips]), look)
+    heads.keep(np.unique(edges % len(tips)))
 
 
 def _ends(ax: Axes, x0: object, y0: object, x1: object, y1: object) -> tuple[Floats, Floats]:

@@ -1,13 +1,31 @@
-"""Finding, among very many segments of one opaque colour, those that the others do not hide."""
+"""Saving work among very many marks: points that are drawn together, and segments that are not."""
 
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from pylm.floats import Floats
 from pylm.rlang.values.kinds import Codes
 
 _FIRST_BATCH, _PIECES = 5000, 6
+_TOP_LAYER, _LAYER_GROWTH, _POINTS_PER_BATCH = 100, 1.05, 20
+
+
+def batches(count: int, looks: list[Any], is_layered: bool) -> list[Codes]:
+    """Sets of points that agree in each of their `looks`, in the order in which to draw them.
+
+    Colours must keep their order, or the last would cover the rest. So `is_layered` points trade
+    places only within a layer, which is thin beside all that lies on top of it. There are no
+    sets if they would be too small to save time.
+    """
+    depths = np.arange(count)[::-1] * (_LAYER_GROWTH - 1) / _TOP_LAYER
+    layers = np.floor(is_layered * np.log1p(depths) / np.log(_LAYER_GROWTH))
+    keys = pd.DataFrame(dict(enumerate([layers, *looks])))
+    numbers = keys.groupby(list(keys), sort=False).ngroup().to_numpy()
+    if numbers.max() * _POINTS_PER_BATCH > count:
+        return []
+    return np.split(np.argsort(numbers, kind="stable"), np.bincount(numbers).cumsum()[:-1])
 
 
 def unhidden(starts: Floats, ends: Floats, pixels: int, pen: dict[str, Any]) -> Codes:

@@ -14,7 +14,7 @@ from pylm.arguments import checked_flag
 from pylm.errors import match_choice, warn
 from pylm.floats import Floats, recycled
 from pylm.plots.base.colours import CLEAR, colours_of
-from pylm.plots.base.crowds import unhidden
+from pylm.plots.base.crowds import batches, unhidden
 from pylm.plots.base.devices import FONT, magnification, setting
 from pylm.plots.base.lettering import PLAIN, legible
 from pylm.plots.base.options import Options, is_absent, sizes_of, within_reach
@@ -89,18 +89,31 @@ class PointStyle(NamedTuple):
 
     def shapes(self, rows: Codes) -> list[Any]:
         """What tells apart the shapes of the points numbered `rows`, to a fraction of a pixel."""
-        parts = self.codes, np.rint(_STEPS_OF_SIZE * self.cex), self.lwd
+        parts = self.codes, np.ceil(_STEPS_OF_SIZE * self.cex), self.lwd
         return [_recycled(each, rows) for each in parts if len(each) > 1]
+
+    def batches(self, rows: Codes) -> list[Codes]:
+        """Which of `rows` to draw together. There are none unless many points share a few looks."""
+        if len(rows) <= _MANY_POINTS:
+            return []
+        colours = [_recycled(_packed(each), rows) for each in (self.col, self.bg) if len(each) > 1]
+        if not (looks := [*colours, *self.shapes(rows)]):
+            return []
+        # Where `bg` shows, order matters even among points of the same colours.
+        return batches(len(rows), looks, is_layered=bool(colours or self.bg[0, 3]))
 
     def marks(self, rows: Codes, places: ArrayLike, transform: Any) -> Any:
         """matplotlib's collection of the points numbered `rows`, which are at `places`."""
         from matplotlib.collections import PathCollection
         from matplotlib.transforms import IdentityTransform
 
+        from pylm.plots.base.artists import StampedPoints
+
         codes, col, bg, cex, lwd = (_recycled(each, rows) for each in self[1:])
         kinds = np.array([symbol[1:] for symbol in self.symbols])
         outlined, solid, uses_bg = kinds[codes].T[:, :, None]
-        return PathCollection(
+        together = self.batches(rows)
+        points = (StampedPoints if together else PathCollection)(
             [self.symbols[code].path for code in codes],
             sizes=(_RADIUS * cex) ** 2,
             offsets=places,
@@ -110,6 +123,9 @@ class PointStyle(NamedTuple):
             edgecolors=col * outlined,
             linewidths=lwd,
         )
+        if isinstance(points, StampedPoints):
+            points.batches = together
+        return points
 
 
 def line_style(options: Options, number: int = 0) -> dict[str, Any]:
@@ -147,9 +163,8 @@ def layer(options: Options) -> dict[str, Any]:
 def draw_line(ax: Axes, x: ArrayLike, y: ArrayLike, options: Options, **extra: Any) -> None:
     """Draw one line, which breaks at each NaN. `extra` goes to matplotlib."""
     across, up, style = np.asarray(x), np.asarray(y), line_style(options) | extra
-    is_crowd = len(across) > _MANY_POINTS and not (np.diff(across) >= 0).all()
     has_steps = style.get("drawstyle", "default") != "default"
-    if is_crowd and style["color"][3] == 1 and style["clip_on"] and not has_steps:
+    if is_opaque_crowd(len(across), style) and not (has_steps or (np.diff(across) >= 0).all()):
         across, up = _without_hidden(ax, across, up, style)
     # matplotlib cannot draw a very long path that doubles back, so such a path is cut up.
     piece = len(across) if (np.diff(across) >= 0).all() else _LONGEST_PATH
@@ -179,7 +194,7 @@ def line_styles(options: Options, count: int) -> Iterator[tuple[Codes, dict[str,
     """The lines, of `count`, that have each distinct style, and matplotlib's arguments for it."""
     col, lwd = colours_of("col", setting("col", options)), widths_of(options)
     lty, shared = dashes_of(setting("lty", options)), line_style(options)
-    keys = (np.rint(255 * col) @ 256.0 ** np.arange(4), lwd, pd.Series(lty).factorize()[0])
+    keys = (_packed(col), lwd, pd.Series(lty).factorize()[0])
     styles = pd.DataFrame({k: recycled(key, count) for k, key in enumerate(keys)})
     for rows in styles.groupby([0, 1, 2], sort=False).indices.values():
         colour, width, dashes = (each[rows[0] % len(each)] for each in (col, lwd, lty))
@@ -228,12 +243,22 @@ def draw_label(ax: Axes, text: str, at: Any, side: str, size: float = 0.75, **ex
     ax.annotate(legible(text), at, offset, textcoords="offset points", **PLAIN | style | extra)
 
 
-def _without_hidden(ax: Axes, x: Floats, y: Floats, style: Options) -> tuple[Floats, Floats]:
-    """A line less the steps that its other steps paint over."""
-    places, pixels = panel_positions(ax, x, y), int(np.clip(max(ax.bbox.size), 100, 2000))
+def is_opaque_crowd(count: int, style: Options) -> bool:
+    """Whether, of so many segments in matplotlib's `style`, it pays to find those that show."""
+    return bool(count > _MANY_POINTS and style["color"][3] == 1 and style["clip_on"])
+
+
+def shown_segments(ax: Axes, starts: Floats, ends: Floats, style: Options) -> Codes:
+    """The segments, between positions on the panel, that the others do not paint over."""
     pen = {name: style[name] for name in ("linestyle", "dash_capstyle")}
     pen["linewidth"] = style["linewidth"] * ax.figure.dpi / 72
-    steps = unhidden(places[:-1], places[1:], pixels, pen)
+    return unhidden(starts, ends, int(np.clip(max(ax.bbox.size), 100, 2000)), pen)
+
+
+def _without_hidden(ax: Axes, x: Floats, y: Floats, style: Options) -> tuple[Floats, Floats]:
+    """A line less the steps that its other steps paint over."""
+    places = panel_positions(ax, x, y)
+    steps = shown_segments(ax, places[:-1], places[1:], style)
     if len(steps) > len(x) // 2:
         return x, y
     across, up = (np.column_stack([k[steps], k[steps + 1], np.nan * steps]).ravel() for k in (x, y))
@@ -289,6 +314,11 @@ def _cells(positions: Floats) -> Codes:
     """The number of the cell of each position, on a grid finer than the pixels."""
     cells = np.clip(np.floor(positions * _GRID_CELLS), -(2**24), 2**24)
     return np.asarray(cells @ [2**26, 1] if cells.ndim == 2 else cells).astype(np.int64)
+
+
+def _packed(colours: Floats) -> Floats:
+    """One number for each colour."""
+    return np.asarray(np.rint(255 * colours) @ 256.0 ** np.arange(4))
 
 
 def _uppermost(*keys: ArrayLike) -> Codes:

@@ -16,7 +16,7 @@ from pylm.htests.data_names import written
 from pylm.htests.inputs import read_numbers
 from pylm.plots.base.lettering import text_style
 from pylm.plots.base.marks import draw_label
-from pylm.plots.base.options import PLOT, checked_options
+from pylm.plots.base.options import PLOT, Options, checked_options
 from pylm.plots.base.pages import Axes, new_panels
 from pylm.plots.base.panels import coordinates, set_up, span_ticks
 from pylm.plots.base.results import Chart
@@ -28,6 +28,7 @@ from pylm.printing.text import counted
 from pylm.rlang.values.kinds import Codes
 
 _BARS = ("density", "angle", "border", "labels")
+_MANY_BARS = 10_000
 _EVEN = 1e-7
 
 
@@ -173,10 +174,20 @@ class Histogram(Chart):
                 _keep_whole_ticks(ax)
             x = coordinates(ax.xaxis, breaks)
             floor = min(ax.get_ylim()) if ax.get_yscale() == "log" else 0
-            draw_shapes(ax, rectangles(x[:-1], x[1:], floor, np.maximum(heights, floor)), options)
+            sides = _sides(heights, options)
+            tops = np.maximum(heights[sides[:-1]], floor)
+            draw_shapes(ax, rectangles(x[sides[:-1]], x[sides[1:]], floor, tops), options)
             for label, *at in zip(labels, (x[:-1] + x[1:]) / 2, heights, strict=False):
                 draw_label(ax, label, at, "top", **text_style({}))
         return ax
+
+
+def _sides(heights: Floats, options: Options) -> Codes:
+    """The breaks at which bars meet. Among very many that look alike, empty ones are joined."""
+    styles = ("col", "border", "lty", "lwd", "density", "angle")
+    if len(heights) <= _MANY_BARS or any(np.size(options.get(name, 0)) > 1 for name in styles):
+        return np.arange(len(heights) + 1)
+    return np.flatnonzero(np.r_[True, (heights[:-1] != 0) | (heights[1:] != 0), True])
 
 
 def _keep_whole_ticks(ax: Axes) -> None:
