@@ -54,9 +54,13 @@ def regression_to_transform(
     if isinstance(subject, Fit):
         if getattr(subject, "link", None) is not None:
             raise subject.refusal(verb)
-        if not (data is subset is weights is None):
-            raise ArgumentError("'data', 'subset' and 'weights' are only for a formula")
+        refuse_formula_arguments(data, subset, weights)
     return regression_of(verb, subject, data, subset, weights)
+
+
+def refuse_formula_arguments(data: object, subset: object, weights: object) -> None:
+    if not (data is subset is weights is None):
+        raise ArgumentError("'data', 'subset' and 'weights' are only for a formula")
 
 
 def power_profile(fit: Regression, powers: Floats, keeps_units: bool = False) -> PowerProfile:

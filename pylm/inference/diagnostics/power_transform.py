@@ -18,7 +18,11 @@ from pylm.fits.fit import Fit
 from pylm.floats import Floats
 from pylm.htests.data_names import written
 from pylm.htests.inputs import read_numbers
-from pylm.inference.diagnostics.box_cox import power_profile, regression_to_transform
+from pylm.inference.diagnostics.box_cox import (
+    power_profile,
+    refuse_formula_arguments,
+    regression_to_transform,
+)
 from pylm.inference.diagnostics.regression import Regression
 from pylm.printing.frames import format_frame
 from pylm.printing.labels import matrix_frame, named_vector
@@ -78,8 +82,7 @@ def powerTransform(
     match_choice("family", family, ("bcPower",))
     name = "Y1"
     if not isinstance(object, Fit | str | Formula):
-        if not (data is subset is weights is None):
-            raise ArgumentError("'data', 'subset' and 'weights' are only for a formula")
+        refuse_formula_arguments(data, subset, weights)
         (name,) = written("powerTransform", object=object)
         object, data = "y ~ 1", {"y": _one_variable("powerTransform", object, "object")}
     fit = regression_to_transform("powerTransform", object, data, subset, weights)

@@ -16,7 +16,7 @@ from pylm.fits.parametric import ParametricFit, wald_table
 from pylm.floats import Floats
 from pylm.htests.data_names import written
 from pylm.inference.comparison.coefficient_terms import listed_places
-from pylm.inference.tables.model_table import covariances, single_fits
+from pylm.inference.tables.table_arguments import covariances, single_fits
 from pylm.inference.uncertainty.covariance import CovarianceChoice, chosen_covariance
 from pylm.printing.coefficients import format_estimates
 from pylm.printing.frame_report import FrameReport

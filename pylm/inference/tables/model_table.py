@@ -6,12 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from pylm.arguments import checked_flag, checked_level, checked_whole
 from pylm.errors import ArgumentError, did_you_mean, match_choice
-from pylm.fits.dispatch import refuse
 from pylm.fits.fit import Fit
 from pylm.fits.parametric import ParametricFit
 from pylm.inference.tables.model_columns import (
@@ -25,12 +23,17 @@ from pylm.inference.tables.model_columns import (
     without_factor,
 )
 from pylm.inference.tables.model_style import UNDER_ESTIMATES, Style, star_levels
+from pylm.inference.tables.table_arguments import (
+    checked_dict,
+    checked_texts,
+    covariances,
+    one_for_each,
+    single_fits,
+)
 from pylm.inference.uncertainty.covariance import CovarianceChoice
 from pylm.printing.markup import MARKUPS, html_source
 from pylm.printing.paper_table import Cell, PaperTable, Row
 from pylm.printing.report import Report
-from pylm.printing.text import counted
-from pylm.syntax.formulas import Formula
 
 _MOST_DIGITS = 22
 _USUAL_OVERALL = {
@@ -198,23 +201,6 @@ def model_table(
     return table
 
 
-def single_fits(verb: str, fits: Sequence[object]) -> list[ParametricFit]:
-    if not fits:
-        raise ArgumentError(f"{verb}() needs at least one fit")
-    single: list[ParametricFit] = []
-    for fit in fits:
-        if isinstance(fit, Mapping):
-            names = ", names=fits" * (verb == "model_table")
-            raise ArgumentError(f"for a dict of fits, write {verb}(*fits.values(){names})")
-        if isinstance(fit, list | tuple):
-            raise ArgumentError(f"{verb}() takes each fit as an argument: {verb}(*fits)")
-        for member in fit.members if isinstance(fit, Fit) else [fit]:
-            if not isinstance(member, ParametricFit):
-                refuse(verb, member)
-            single.append(member)
-    return single
-
-
 def _columns(
     models: Sequence[ParametricFit], vcov: Any, exponentiate: object, level: float
 ) -> list[Column]:
@@ -226,39 +212,6 @@ def _columns(
         Column.of(fit, covariance, level, checked_flag("exponentiate", flag))
         for fit, covariance, flag in zip(models, covariances(vcov, count), flags, strict=True)
     ]
-
-
-def covariances(vcov: Any, count: int) -> Sequence[CovarianceChoice]:
-    """A covariance for each model. One matrix is never used for several, even if it would fit."""
-    if vcov is None or callable(vcov) or isinstance(vcov, str | Formula):
-        return [vcov] * count
-    # A matrix may itself be a list, of rows.
-    is_list = isinstance(vcov, list | tuple | pd.Series) and not any(
-        isinstance(each, list | tuple | np.ndarray) and np.ndim(each) == 1 for each in vcov
-    )
-    if len(listed := list(vcov) if is_list else [vcov]) != count:
-        raise ArgumentError(
-            f"'vcov' is {f'a list of {len(vcov)}' if is_list else 'one matrix'}, but the table has"
-            f" {counted(count, 'model')}; give one type, formula or function for all, or a list"
-            " with a covariance for each"
-        )
-    return listed
-
-
-def one_for_each(argument: str, given: Any, count: int) -> list[Any]:
-    if not pd.api.types.is_list_like(given, allow_sets=False) or len(given := list(given)) != count:
-        raise ArgumentError(f"'{argument}' must be a list of {count}, one for each column")
-    return list(given)
-
-
-def checked_texts(argument: str, given: Any) -> list[str]:
-    """A text or a list of them, as a list. None and True add nothing."""
-    if given is None or given is True:
-        return []
-    texts = list(given) if pd.api.types.is_list_like(given) else [given]
-    if not all(isinstance(text, str) for text in texts):
-        raise ArgumentError(f"'{argument}' must be a text or a list of texts, not {given!r}")
-    return texts
 
 
 def _coefficient_label(labels: Mapping[str, str], of: Coefficient) -> str:
@@ -303,12 +256,6 @@ def _added_rows(add_rows: object, count: int, style: Style) -> list[Row]:
         (str(label), list(map(style.cell, one_for_each(f"add_rows: {label}", values, count))))
         for label, values in checked_dict("add_rows", add_rows).items()
     ]
-
-
-def checked_dict(argument: str, given: object) -> Mapping[object, object]:
-    if given is not None and not isinstance(given, Mapping | pd.Series):
-        raise ArgumentError(f"'{argument}' must be a dict, not {type(given).__name__}")
-    return {} if given is None else dict(given.items())
 
 
 def _overall_rows(columns: Sequence[Column], overall: object, style: Style) -> list[Row]:

@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pylm.design.offsets import offset_of
 from pylm.errors import ArgumentError, user_frame
 from pylm.fits.fit import Fit
 from pylm.inference.likelihood import BIC, logLik
 from pylm.inference.tables.model_columns import INTERACTION_PART, without_backticks
-from pylm.inference.tables.model_table import (
+from pylm.inference.tables.table_arguments import (
     checked_dict,
     checked_texts,
     covariances,
@@ -289,6 +290,8 @@ def _likelihood_statistics(fit: AbsorbedFit) -> dict[str, float]:
         correlation = (
             fit.r2["r2"] if fit.parts.instrumented else np.corrcoef(y, fit.predictor)[0, 1] ** 2
         )
+        if (offset := offset_of(fit.frame, fit.offset_labels)) is not None:
+            y = y - offset  # The null model keeps the offset.
         total = fit.nobs if weights is None else weights.sum()
         null = -total / 2 * (1 + np.log(2 * math.pi * np.cov(y, aweights=weights, ddof=0)))
         pseudo = 1 - float(logLik(fit)) / null

@@ -143,9 +143,11 @@ def without_added_calls(name: str) -> str:
         return map_children(expr, lambda each: written(each, is_in_call or isinstance(expr, Call)))
 
     try:
-        return deparse(written(parse(name))) if "I(" in name else name
-    except FormulaError:  # A name that ends in a level is no expression.
-        return name
+        expr = parse(name) if "I(" in name else None
+    except FormulaError:
+        expr = None
+    # A name that ends in a level is no call, though it may parse, as "factor(I(x^2))-1" does.
+    return deparse(written(expr)) if isinstance(expr, Call) else name
 
 
 def grouped_variables(part: Expr | None) -> dict[str, tuple[Expr, ...]]:

@@ -23,6 +23,7 @@ from pylm.fits.parametric import ParametricFit
 from pylm.fits.responses import numeric_response
 from pylm.floats import Floats
 from pylm.inference.likelihood import AIC, BIC, logLik
+from pylm.inference.tables.model_columns import INTERACTION_PART
 from pylm.inference.tables.tidy import TidyOptions, tidy_estimates
 from pylm.inference.uncertainty.confint import Parm, tails, wald_intervals
 from pylm.inference.uncertainty.sandwich import labelled
@@ -214,9 +215,9 @@ class AbsorbedFit(ParametricFit):
 
     def plain_name(self, name: str) -> str:
         """Without the "fit_" of an instrumented regressor, or the I() that fixest adds."""
-        if name in (names := self.coefficient_names):
+        if (names := self.coefficient_names).count(name) == 1:
             name = self.regressors.names[self.kept[names.index(name)]]
-        return without_added_calls(name)
+        return INTERACTION_PART.sub(lambda part: without_added_calls(part[0]), name)
 
     @property
     def design_columns(self) -> Sequence[tuple[Design, int]]:

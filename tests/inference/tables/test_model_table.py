@@ -266,6 +266,19 @@ def test_a_column_that_is_called_fit_something_keeps_its_name():
     assert "fit_wt" in model_table(feols("mpg ~ fit_wt", MTCARS.assign(fit_wt=MTCARS["hp"])))
 
 
+@pytest.mark.parametrize("levels", [["1-2", "3-4"], ["a b", "c d"]])
+def test_a_power_within_levels_has_one_row_and_keeps_their_spelling(levels):
+    data = MTCARS.assign(band=levels * 16)
+    plain, absorbed = (model("mpg ~ I(wt^2):band", data) for model in (lm, feols))
+    table = model_table(plain, absorbed, overall=[], notes=False)
+    assert table == model_table(plain, plain, overall=[], notes=False)
+
+
+def test_a_column_called_fit_wt_is_not_shown_as_the_instrumented_wt():
+    fit = feols("mpg ~ fit_wt | wt ~ disp", MTCARS.assign(fit_wt=MTCARS["hp"]))
+    assert "wt" not in labels_in(model_table(fit))
+
+
 @pytest.mark.parametrize("term", ["I(wt^2)", "I(wt^2):hp", "sqrt(1 + wt^2)", "I(wt^2/2)"])
 def test_a_power_has_one_row_for_lm_and_feols(term):
     plain = lm(f"mpg ~ {term}", MTCARS)
