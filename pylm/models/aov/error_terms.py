@@ -46,17 +46,22 @@ def error_terms(frame: ModelFrame) -> Terms:
 
 
 def check_units(frame: ModelFrame) -> None:
-    """Refuse a numeric id as the outermost unit. R takes it for a slope, so its tests are wrong."""
+    """Refuse a numeric id as a unit. R takes it for a slope, so its tests are wrong.
+
+    A number within earlier units, as in ``Error(subject/time)``, is meant as a slope.
+    """
     terms, factors = error_terms(frame), _factors(frame)
-    for term in terms.terms[:1]:
+    earlier: set[int] = set()
+    for term in terms.terms:
         name, is_plain = terms.labels[term[0]], isinstance(terms.variables[term[0]], Name)
-        if len(term) == 1 and is_plain and name not in factors:
+        if is_plain and name not in factors and earlier.isdisjoint(term):
             ids, counts = np.unique(frame.columns(name)[0][:], return_counts=True)
             if len(ids) > 2 and counts.max() > 1 and (ids == np.round(ids)).all():
                 raise FormulaError(
                     f"'{name}' in Error() is a number; write factor({name}) if it names the units,"
                     f" or I({name}) for a slope, which is how R reads it"
                 )
+        earlier.update(term)
 
 
 def error_cells(frame: ModelFrame) -> dict[str, list[Cells]]:
