@@ -20,8 +20,16 @@ def mean_of(numbers: Floats) -> np.longdouble:
     count = len(numbers)
     if not count:
         return _Long(np.nan)
-    rough = total(numbers) / count
+    summed = total(numbers)
+    rough = summed / count
     if count > _SHORT or not np.isfinite(rough):
+        return rough
+    # A sum of counts is exact, and without extended precision a correction would only add noise.
+    if (
+        summed.is_integer()
+        and (numbers == np.rint(numbers)).all()
+        and np.abs(numbers).max() < 2**40
+    ):
         return rough
     return rough + total(numbers - rough) / count
 
