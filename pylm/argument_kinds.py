@@ -59,13 +59,17 @@ def checked_flag(name: str, value: object) -> bool:
     return bool(value)
 
 
+def as_flag(name: str, value: object, may_be_none: bool) -> bool | None:
+    return None if value is None and may_be_none else checked_flag(name, value)
+
+
 def with_checked_flags(function: Callable[..., object], given: Mapping[str, Any]) -> dict[str, Any]:
     """Arguments by name, for a refit that takes them without a call of `function`."""
-    flags, checked = flags_of(function), dict(given)
-    for name, value in given.items():
-        if name in flags and not (value is None and flags[name]):
-            checked[name] = checked_flag(name, value)
-    return checked
+    flags = flags_of(function)
+    return {
+        name: as_flag(name, value, flags[name]) if name in flags else value
+        for name, value in given.items()
+    }
 
 
 def cause_of(

@@ -7,7 +7,7 @@ from itertools import takewhile
 from types import FrameType
 from typing import Any, NamedTuple, TypeVar, cast
 
-from pylm.argument_kinds import cause_of, checked_flag, flags_of
+from pylm.argument_kinds import as_flag, cause_of, flags_of
 from pylm.errors import ArgumentError, PylmError, did_you_mean
 from pylm.tracebacks import shorten_traceback, users_frames
 
@@ -102,12 +102,12 @@ def call_matched(
     """Call `function` as R would. `called` names it in messages, as in "lm()"."""
     for key, name, may_be_none in _flags_passed(function, len(arguments), *keywords):
         value = arguments[key] if isinstance(key, int) else keywords[key]
-        if type(value) is bool or (value is None and may_be_none):
+        if (flag := as_flag(name, value, may_be_none)) is value:
             continue
         if isinstance(key, int):
-            arguments = [*arguments[:key], checked_flag(name, value), *arguments[key + 1 :]]
+            arguments = [*arguments[:key], flag, *arguments[key + 1 :]]
         else:
-            keywords = {**keywords, key: checked_flag(name, value)}
+            keywords = {**keywords, key: flag}
     try:
         if _is_ordinary(function, len(arguments), *keywords):
             return function(*arguments, **keywords)

@@ -3,7 +3,7 @@
 from pylm.design.missing import na_exclude, na_fail, na_omit, na_pass
 from pylm.inference.structure import delete_response, formula, model_frame, model_matrix, terms
 from pylm.rlang.public.bases import bs, ns, poly, scale
-from pylm.rlang.public.factors import (
+from pylm.rlang.public.contrasts import (
     C,
     contr_helmert,
     contr_poly,

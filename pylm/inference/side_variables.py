@@ -82,19 +82,17 @@ def side_frame(fit: Fit, argument: str, formula: str | Formula, data: object) ->
     return assemble(terms, variables, fit.frame.in_memory().index, None, "na.fail")
 
 
-def side_variables(
-    fit: Fit, argument: str, formula: str | Formula, data: object
-) -> dict[str, Value]:
-    """The variables of `side_frame`, by their labels. There must be at least one."""
-    if not (variables := side_frame(fit, argument, formula, data).variables):
+def named_values(argument: str, frame: ModelFrame) -> dict[str, Value]:
+    """The variables of a `side_frame`, by their labels. There must be at least one."""
+    if not frame.variables:
         raise ArgumentError(f"'{argument}' names no variable")
-    return {label: each.value for label, each in variables.items()}
+    return {label: each.value for label, each in frame.variables.items()}
 
 
 def side_values(fit: Fit, argument: str, given: object, data: object) -> list[Value]:
     """The variables in `given`, on the fitted rows. It is a formula, a table or arrays."""
     if isinstance(given, str | Formula):
-        return list(side_variables(fit, argument, given, data).values())
+        return list(named_values(argument, side_frame(fit, argument, given, data)).values())
     if not (columns := _columns(given)):
         raise ArgumentError(f"'{argument}' names no variable")
     frame = fit.frame.in_memory()

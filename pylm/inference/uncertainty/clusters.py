@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-
 import numpy as np
 import pandas as pd
 
@@ -12,7 +10,7 @@ from pylm.errors import ArgumentError, DataError, FitError, match_choice
 from pylm.fits.fit import Fit
 from pylm.fits.linear import LeastSquaresFit
 from pylm.floats import Floats
-from pylm.inference.side_variables import side_values, side_variables
+from pylm.inference.side_variables import named_values, side_frame, side_values
 from pylm.inference.uncertainty.sandwich import labelled, scores_of, small_sample_factor
 from pylm.linalg.absorption import Grouping
 from pylm.linalg.blocks import Integers
@@ -21,7 +19,6 @@ from pylm.linalg.coded_scores import sandwich_covariance
 from pylm.linalg.panels import map_panels
 from pylm.linalg.scores import Scores, semidefinite
 from pylm.syntax.formulas import Formula, formula_text
-from pylm.syntax.terms import terms_of
 
 _LEVERAGE_POWERS = {"HC2": 0.5, "HC3": 1.0}
 
@@ -104,8 +101,10 @@ def _clusterings(
         # In fixest, a left side such as DK or NW asks for another estimator.
         if (text := formula_text(cluster)).rpartition("~")[0].strip() not in ("", "cluster"):
             raise ArgumentError(f"'{text}' has a left side; clusters are written as in \"~firm\"")
-        variables = side_variables(fit, "cluster", cluster, data)
-        if cells := _crossed(text, variables):
+        frame = side_frame(fit, "cluster", cluster, data)
+        variables = named_values("cluster", frame)
+        if crossed := [term for term in frame.terms.terms if len(term) > 1]:
+            cells = [frame.terms.labels[variable] for variable in crossed[0]]
             raise ArgumentError(
                 f"'{text}' is ambiguous: write ~{' + '.join(cells)} to cluster in each way, as R"
                 f" does, or ~interaction({', '.join(cells)}) for one cluster in each cell"
@@ -114,12 +113,6 @@ def _clusterings(
     else:
         values = side_values(fit, "cluster", cluster, data)
     return label, [grouping_of(value, "cluster") for value in values]
-
-
-def _crossed(text: str, columns: Collection[str]) -> list[str]:
-    """The variables of the first interaction in a formula of clusters, if it has one."""
-    terms = terms_of(f"~{text.rpartition('~')[2]}", tuple(columns))
-    return next(([terms.labels[k] for k in term] for term in terms.terms if len(term) > 1), [])
 
 
 def _each_row(scores: Scores) -> Grouping:
